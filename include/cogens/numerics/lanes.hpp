@@ -1,0 +1,157 @@
+// Lanes: the few operations that a learner is written in, here for one agent at a time.
+//
+// A lane type L names an unsigned word `L::U`, a float `L::F` and a mask `L::M`, each holding one value for each of
+// `L::count` agents. `ScalarLanes` serves a CUDA thread and any CPU; simd_lanes.hpp has the same operations on vectors.
+// Every one is exact or correctly rounded, so all lane types give the same bits.
+#pragma once
+
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define COGENS_INLINE __host__ __device__ __forceinline__
+#else
+// Always inlined: an out-of-line copy built for AVX-512 could be linked into code that runs on any CPU.
+#define COGENS_INLINE __attribute__((always_inline)) inline
+#endif
+
+#if defined(__CUDA_ARCH__)
+#define COGENS_UNROLL _Pragma("unroll")
+#define COGENS_NO_UNROLL _Pragma("unroll 1")
+#elif defined(__CUDACC__)
+#define COGENS_UNROLL
+#define COGENS_NO_UNROLL
+#else
+#define COGENS_UNROLL _Pragma("GCC unroll 16")
+#define COGENS_NO_UNROLL
+#endif
+
+#define COGENS_RARELY(condition) __builtin_expect(static_cast<long>(condition), 0)
+
+namespace cogens {
+
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+
+/// std::array for host and device.
+template <class T, int N>
+struct Array {
+  T items[N];  // NOLINT(*-avoid-c-arrays)
+  COGENS_INLINE T& operator[](int i) { return items[i]; }
+  COGENS_INLINE const T& operator[](int i) const { return items[i]; }
+};
+
+/// Four words, the unit of all tables and agent storage: one load on a GPU, one load a lane with SIMD.
+struct alignas(16) Row {
+  Array<u32, 4> words;
+};
+
+/// The halves of a 64-bit number.
+template <class U>
+struct Wide {
+  U high, low;
+};
+
+struct ScalarLanes {
+  using U = u32;
+  using F = float;
+  using M = bool;
+  static constexpr u32 count = 1;
+
+  COGENS_INLINE static U lane_numbers() { return 0; }
+};
+
+COGENS_INLINE bool any(bool mask) { return mask; }
+COGENS_INLINE bool both(bool a, bool b) { return a && b; }
+COGENS_INLINE bool either(bool a, bool b) { return a || b; }
+COGENS_INLINE u32 select(bool mask, u32 yes, u32 no) { return mask ? yes : no; }
+COGENS_INLINE float select(bool mask, float yes, float no) { return mask ? yes : no; }
+
+COGENS_INLINE u32 min(u32 a, u32 b) { return a < b ? a : b; }
+COGENS_INLINE float min(float a, float b) { return a < b ? a : b; }
+COGENS_INLINE float max(float a, float b) { return a > b ? a : b; }
+
+/// a < b, for words below 2^31. AVX2 has no unsigned comparison.
+COGENS_INLINE bool less31(u32 a, u32 b) { return a < b; }
+
+/// sum + weight if the top bit of `sign` is set, else sum. A multiply-add, because a GPU's logic unit is its busiest.
+COGENS_INLINE u32 add_if_negative(u32 sum, u32 weight, u32 sign) { return sum + weight * (sign >> 31); }
+
+COGENS_INLINE Wide<u32> multiply_wide(u32 a, u32 b) {
+  const u64 product = u64{a} * b;
+  return {static_cast<u32>(product >> 32), static_cast<u32>(product)};
+}
+
+COGENS_INLINE u32 multiply_high(u32 a, u32 b) {
+#ifdef __CUDA_ARCH__
+  return __umulhi(a, b);
+#else
+  return multiply_wide(a, b).high;
+#endif
+}
+
+COGENS_INLINE float fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+COGENS_INLINE float square_root(float x) { return __builtin_sqrtf(x); }
+
+/// The word as a two's-complement integer, rounded to the nearest float.
+COGENS_INLINE float to_float(u32 word) { return static_cast<float>(static_cast<std::int32_t>(word)); }
+
+/// The nearest integer to x in [0, 2^31), ties to even.
+COGENS_INLINE u32 to_word(float x) {
+#ifdef __CUDA_ARCH__
+  return static_cast<u32>(__float2int_rn(x));
+#else
+  return static_cast<u32>(__builtin_lrintf(x));
+#endif
+}
+
+COGENS_INLINE float from_bits(u32 bits) { return __builtin_bit_cast(float, bits); }
+COGENS_INLINE u32 to_bits(float x) { return __builtin_bit_cast(u32, x); }
+
+COGENS_INLINE Array<u32, 4> load_row(const Row* table, u32 index) {
+#ifdef __CUDA_ARCH__
+  const uint4 row = reinterpret_cast<const uint4*>(table)[index];
+  return {row.x, row.y, row.z, row.w};
+#else
+  return table[index].words;
+#endif
+}
+
+COGENS_INLINE void store_row(Row* table, u32 index, const Array<u32, 4>& words) {
+#ifdef __CUDA_ARCH__
+  reinterpret_cast<uint4*>(table)[index] = {words[0], words[1], words[2], words[3]};
+#else
+  table[index].words = words;
+#endif
+}
+
+/// Word `index` of a table.
+COGENS_INLINE u32 load_word(const Row* table, u32 index) { return reinterpret_cast<const u32*>(table)[index]; }
+
+/// Words 2 `index` and 2 `index` + 1 of a table. SIMD lanes read, and ignore, the two words that follow.
+COGENS_INLINE Array<u32, 2> load_pair(const Row* table, u32 index) {
+#ifdef __CUDA_ARCH__
+  const uint2 pair = reinterpret_cast<const uint2*>(table)[index];
+  return {pair.x, pair.y};
+#else
+  return {load_word(table, 2 * index), load_word(table, 2 * index + 1)};
+#endif
+}
+
+/// One word a lane, from or to consecutive addresses.
+COGENS_INLINE void load_lanes(const u32* from, u32& lanes) { lanes = *from; }
+COGENS_INLINE void store_lanes(u32* to, u32 lanes) { *to = lanes; }
+
+/// items[index] for an index known only at run time. Indexing would move a GPU's registers to memory.
+template <class T, int N>
+COGENS_INLINE T element(const Array<T, N>& items, u32 index) {
+#ifdef __CUDA_ARCH__
+  T chosen = items[0];
+  COGENS_UNROLL
+  for (int i = 1; i < N; ++i) chosen = index == static_cast<u32>(i) ? items[i] : chosen;
+  return chosen;
+#else
+  return items[static_cast<int>(index)];
+#endif
+}
+
+}  // namespace cogens

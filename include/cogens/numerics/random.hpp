@@ -1,0 +1,74 @@
+// Counter-based random words: Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC 2011).
+//
+// A block of four words has an address: seed, agent, purpose and position. It depends on nothing else, so draws can be
+// made in any order, on any device, and made again instead of stored.
+#pragma once
+
+#include "cogens/numerics/lanes.hpp"
+
+namespace cogens {
+
+/// What a draw is for. The numbers are part of every result: add to them, never change them.
+enum class Purpose : std::uint8_t {
+  choice = 0,        ///< the action of step n: word n % 4 of block n / 4
+  reward = 1,        ///< a bandit's reward, likewise
+  row = 2,           ///< the row drawn with replacement, likewise
+  shuffle = 3,       ///< the keys of an epoch's order
+  point = 4,         ///< a point of the agent's data set or stream
+  shared_point = 5,  ///< a point of the set that all agents share, drawn as agent 0
+  probe = 6,         ///< the point on which a curve scores the agent
+  survey_point = 7,  ///< a point on which the candidates' mean rewards are estimated, drawn as agent 0
+};
+
+/// A block's 56-bit position among those of one purpose: `index`, and `part` (below 2^24) for items of several blocks.
+template <class U>
+struct Position {
+  U index;
+  u32 part = 0;
+};
+
+inline constexpr int philox_rounds = 10;
+inline constexpr u32 philox_multiplier_0 = 0xD2511F53;
+inline constexpr u32 philox_multiplier_1 = 0xCD9E8D57;
+
+/// The seed's round keys, expanded once a study so that kernels read them as constants.
+struct RandomKey {
+  Array<Array<u32, 2>, philox_rounds> rounds;
+
+  COGENS_INLINE static RandomKey from_seed(u64 seed) {
+    RandomKey key{};
+    Array<u32, 2> round{static_cast<u32>(seed), static_cast<u32>(seed >> 32)};
+    for (int i = 0; i < philox_rounds; ++i) {
+      key.rounds[i] = round;
+      round = {round[0] + 0x9E3779B9U, round[1] + 0xBB67AE85U};
+    }
+    return key;
+  }
+};
+
+template <class U>
+COGENS_INLINE Array<U, 4> philox(const RandomKey& key, Array<U, 4> counter) {
+  COGENS_UNROLL
+  for (int i = 0; i < philox_rounds; ++i) {
+    const Wide<U> a = multiply_wide(counter[0], philox_multiplier_0);
+    const Wide<U> b = multiply_wide(counter[2], philox_multiplier_1);
+    counter = {b.high ^ counter[1] ^ key.rounds[i][0], b.low, a.high ^ counter[3] ^ key.rounds[i][1], a.low};
+  }
+  return counter;
+}
+
+/// An agent's random stream. Learners take it as a template argument, so a test can put a script in its place.
+template <class L>
+struct RandomStream {
+  using U = typename L::U;
+
+  const RandomKey* key;
+  Wide<U> agent;
+
+  /// The agent takes the two words that the first round multiplies, so three of the twenty products leave every loop.
+  COGENS_INLINE Array<U, 4> operator()(Purpose purpose, const Position<U>& position) const {
+    return philox<U>(*key, {agent.low, position.index, agent.high, U(static_cast<u32>(purpose) << 24 | position.part)});
+  }
+};
+
+}  // namespace cogens
