@@ -1,0 +1,260 @@
+// The contract between a learner and the backends, and the per-lane body that every fast backend runs.
+//
+// A batch of agents lives in a pool, a slot each. The ensemble driver makes passes over a queue of slots, and in each
+// pass all agents do the same thing at the same step. Agents that stop leave the queue between passes, so lanes are
+// refilled with running agents and step numbers, epochs and curve marks are never per-lane.
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include "cogens/numerics/random.hpp"
+#include "cogens/numerics/sums.hpp"
+
+namespace cogens {
+
+/// Steps `from`..`to`-1, counted from 0.
+struct Steps {
+  u32 from, to;
+};
+
+enum class Phase : std::uint8_t {
+  start,    ///< sets the agents up
+  advance,  ///< takes the steps; writes whether each agent is still running
+  observe,  ///< writes the curves' quantities at step `from`
+  finish,   ///< writes the records, each followed by its hash
+  trace,    ///< takes one step and writes what happened; only the portable target has it
+};
+
+/// The columns that begin every record. The last two are the low and high words of its hash.
+enum RecordColumn : std::uint8_t {
+  outcome_column,  ///< the last outcome is the censored one
+  time_column,     ///< the step of convergence, or 0 if censored
+  steps_column,
+  first_own_column,
+};
+
+/// One pass. Output column c of the agent at queue position i is `out[c * stride + i]`.
+struct Pass {
+  RandomKey key;
+  const Row* tables;
+  Row* pool;
+  const u32* queue;  ///< slots; like each output column, it has room for whole packs of lanes
+  u32* out;
+  u64 first_agent;  ///< the agent in slot 0
+  u32 count;
+  u32 stride;
+  u32 slot_rows;
+  Steps steps;
+};
+
+inline constexpr u32 max_lanes = 64;
+
+/// What an agent needs besides its registers.
+struct Footprint {
+  u32 rows;            ///< of its own memory
+  u32 hot_table_rows;  ///< at the start of the tables, which it reads at every step
+};
+
+/// A learner compiled for one target and one class of sizes.
+struct Kernels {
+  void (*run)(Phase phase, const void* params, const Pass& pass);
+  u32 slot_rows;
+  u32 lanes;
+};
+
+/// An agent's own rows, `Stride` apart. A GPU interleaves the rows of a block's threads to avoid bank conflicts.
+template <class L, u32 Stride = 1>
+struct AgentMemory {
+  using U = typename L::U;
+
+  Row* base;
+  U first;
+
+  COGENS_INLINE Array<U, 4> load(const U& row) const { return load_row(base, at(row)); }
+  COGENS_INLINE void store(const U& row, const Array<U, 4>& words) const { store_row(base, at(row), words); }
+
+ private:
+  COGENS_INLINE U at(const U& row) const { return Stride == 1 ? first + row : first + row * Stride; }
+};
+
+/// All that an agent can reach.
+template <class L, class Memory = AgentMemory<L>, class Stream = RandomStream<L>>
+struct Site {
+  Stream random;
+  Memory memory;
+  const Row* tables;
+  const Row* hot_tables;  ///< the same contents, as far as the footprint says, but maybe in faster memory
+};
+
+/// Writes an agent's output columns in order.
+template <class L>
+struct ColumnWriter {
+  u32* at;
+  u32 stride;
+
+  COGENS_INLINE void put(const typename L::U& word) {
+    store_lanes(at, word);
+    at += stride;
+  }
+};
+
+/// Writes a record and hashes it, along with any further state that the learner hands to `hash`.
+template <class L>
+struct RecordWriter {
+  ColumnWriter<L> columns;
+  Hash<typename L::U> digest;
+
+  COGENS_INLINE void hash(const typename L::U& word) { digest.add(word); }
+
+  COGENS_INLINE void put(const typename L::U& word) {
+    columns.put(word);
+    hash(word);
+  }
+
+  COGENS_INLINE void close() {
+    const auto words = digest.finish();
+    columns.put(words.low);
+    columns.put(words.high);
+  }
+};
+
+struct NoTrace {
+  template <class U>
+  COGENS_INLINE void put(const U& /*word*/) {}
+};
+
+/// A learner's agent: an object made of lane words and floats only, which is saved as it is between passes.
+/// `compact` says that its rows and hot tables fit a GPU's shared memory. `advance` must leave a stopped agent as it
+/// is, and give the same result however its steps are split between calls.
+template <class A>
+concept LearningAgent = std::is_trivially_copyable_v<A> &&
+                        requires(A agent, const typename A::Params params, Site<typename A::Lanes> site, NoTrace trace,
+                                 ColumnWriter<typename A::Lanes> curves, RecordWriter<typename A::Lanes> record) {
+                          { A::footprint(params) } -> std::same_as<Footprint>;
+                          { A::compact } -> std::convertible_to<bool>;
+                          agent.start(params, site);
+                          agent.advance(params, site, Steps{}, trace);
+                          { agent.running(params) } -> std::same_as<typename A::Lanes::M>;
+                          agent.observe(params, site, u32{}, curves);
+                          agent.finish(params, site, record);
+                        };
+
+/// Calls `step(n, n % 4)` for the steps in a block of four, the span of one block of random words.
+template <int Unroll, class Step>
+COGENS_INLINE void for_each_step(u32 block, Steps steps, const Step& step) {
+  const u32 first = 4 * block;
+  if constexpr (Unroll == 4) {
+    COGENS_UNROLL
+    for (u32 word = 0; word < 4; ++word) {
+      if (first + word - steps.from < steps.to - steps.from) step(first + word, word);
+    }
+  } else {
+    COGENS_NO_UNROLL
+    for (u32 n = first < steps.from ? steps.from : first; n < min(first + 4, steps.to); ++n) step(n, n % 4);
+  }
+}
+
+/// A slot holds the agent object, then the agent's own rows.
+template <LearningAgent Agent>
+struct Slot {
+  using L = typename Agent::Lanes;
+  using U = typename L::U;
+  static constexpr int words = sizeof(Agent) / sizeof(U);
+  static constexpr u32 object_rows = (words + 3) / 4;
+
+  static u32 rows(const typename Agent::Params& params) { return object_rows + Agent::footprint(params).rows; }
+
+  COGENS_INLINE static Agent load(const AgentMemory<L>& slot) {
+    Array<U, words> object;
+    COGENS_UNROLL
+    for (int row = 0; 4 * row < words; ++row) {
+      const Array<U, 4> loaded = slot.load(static_cast<u32>(row));
+      COGENS_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        if (4 * row + i < words) object[4 * row + i] = loaded[i];
+      }
+    }
+    return __builtin_bit_cast(Agent, object);
+  }
+
+  COGENS_INLINE static void store(const AgentMemory<L>& slot, const Agent& agent) {
+    const auto object = __builtin_bit_cast(Array<U, words>, agent);
+    COGENS_UNROLL
+    for (int row = 0; 4 * row < words; ++row) {
+      Array<U, 4> stored;
+      COGENS_UNROLL
+      for (int i = 0; i < 4; ++i) stored[i] = object[4 * row + i < words ? 4 * row + i : 0];
+      slot.store(static_cast<u32>(row), stored);
+    }
+  }
+};
+
+/// An agent works on its rows where they are, in the pool.
+struct InPlace {
+  const Row* hot_tables;
+
+  template <class L>
+  COGENS_INLINE AgentMemory<L> open(const AgentMemory<L>& rows, u32 /*count*/) const {
+    return rows;
+  }
+  template <class L>
+  COGENS_INLINE void close(const AgentMemory<L>& /*rows*/, u32 /*count*/) const {}
+};
+
+/// Runs one phase for the pack of agents at a position in the queue. Lanes past the queue's end repeat its last agent.
+template <LearningAgent Agent, Phase P, class Workspace>
+COGENS_INLINE void run_pack(const typename Agent::Params& params, const Pass& pass, u32 position,
+                            const Workspace& workspace) {
+  using L = typename Agent::Lanes;
+  using U = typename L::U;
+  static_assert(L::count <= max_lanes);
+
+  U number;
+  load_lanes(pass.queue + position, number);
+  if constexpr (L::count > 1) {
+    number = select(less31(L::lane_numbers() + position, pass.count), number, pass.queue[pass.count - 1]);
+  }
+  const U low = number + static_cast<u32>(pass.first_agent);
+  const u32 high = static_cast<u32>(pass.first_agent >> 32);
+  const RandomStream<L> random{&pass.key, {select(low < number, U(high + 1), high), low}};
+
+  const AgentMemory<L> slot{pass.pool, number * pass.slot_rows};
+  const AgentMemory<L> rows{pass.pool, slot.first + Slot<Agent>::object_rows};
+  const u32 row_count = pass.slot_rows - Slot<Agent>::object_rows;
+  const auto memory = workspace.open(rows, row_count);
+  const Site<L, std::remove_const_t<decltype(memory)>> site{random, memory, pass.tables, workspace.hot_tables};
+  ColumnWriter<L> out{pass.out + position, pass.stride};
+
+  Agent agent = P == Phase::start ? Agent{} : Slot<Agent>::load(slot);
+  if constexpr (P == Phase::start) {
+    agent.start(params, site);
+  } else if constexpr (P == Phase::advance) {
+    NoTrace no_trace;
+    agent.advance(params, site, pass.steps, no_trace);
+    out.put(select(agent.running(params), U(1U), 0U));
+  } else if constexpr (P == Phase::trace) {
+    agent.advance(params, site, pass.steps, out);
+  } else if constexpr (P == Phase::observe) {
+    agent.observe(params, site, pass.steps.from, out);
+  } else {
+    RecordWriter<L> record{out, Hash<U>(random.agent)};
+    agent.finish(params, site, record);
+    record.close();
+  }
+  if constexpr (P != Phase::observe && P != Phase::finish) {
+    Slot<Agent>::store(slot, agent);
+    workspace.close(rows, row_count);
+  }
+}
+
+/// Calls `run` with the phase as a compile-time constant, for the phases that all targets have.
+template <class Run>
+void with_phase(Phase phase, const Run& run) {
+  if (phase == Phase::start) run(std::integral_constant<Phase, Phase::start>{});
+  if (phase == Phase::advance) run(std::integral_constant<Phase, Phase::advance>{});
+  if (phase == Phase::observe) run(std::integral_constant<Phase, Phase::observe>{});
+  if (phase == Phase::finish) run(std::integral_constant<Phase, Phase::finish>{});
+}
+
+}  // namespace cogens

@@ -1,0 +1,139 @@
+// The points that an agent sees: their source, and the order in which they come.
+#pragma once
+
+#include "cogens/numerics/maths.hpp"
+#include "cogens/numerics/shuffle.hpp"
+
+namespace cogens {
+
+inline constexpr int max_dimensions = 16;
+
+enum class DataMode : std::uint8_t { own, shared, stream };
+enum class DataOrder : std::uint8_t { shuffle, replace };
+
+/// x_i = carry x_(i-1) + scale_i z_i, with z standard normal, or uniform on (-1, 1). The three sources are all of this
+/// form: correlations of ρ^|i-j| are those of a first-order autoregression.
+struct Source {
+  Array<float, max_dimensions> scale;
+  float carry;
+  bool uniform;
+};
+
+struct DataParams {
+  Source source;
+  ShuffleGrid grid;  ///< its size is the number of points
+  u32 dimensions;
+  u32 points_at;  ///< table row of the shared points, each of `words_per_point` floats
+  DataMode mode;
+  DataOrder order;
+
+  COGENS_INLINE u32 words_per_point() const { return dimensions <= 2 ? 2 : (dimensions + 3) / 4 * 4; }
+};
+
+/// A point of up to D dimensions. Unused coordinates are 0.
+template <class L, int D>
+using Point = Array<typename L::F, D>;
+
+/// Point `index` of a sequence, made again from its address each time that it is needed.
+template <class L, int D, class Stream>
+COGENS_INLINE Point<L, D> generate_point(const DataParams& data, const Stream& random, Purpose purpose,
+                                         const typename L::U& index) {
+  using F = typename L::F;
+  Point<L, D> x{};
+  Array<typename L::U, 4> words{};
+  COGENS_UNROLL
+  for (int i = 0; i < D; i += 2) {
+    if (i > 0 && static_cast<u32>(i) >= data.dimensions) break;
+    if (i % 4 == 0) words = random(purpose, {index, static_cast<u32>(i / 4)});
+    const Array<F, 2> z = data.source.uniform ? Array<F, 2>{portable::symmetric_uniform(words[i % 4]),
+                                                            portable::symmetric_uniform(words[i % 4 + 1])}
+                                              : portable::normal_pair(words[i % 4], words[i % 4 + 1]);
+    x[i] = i == 0 ? z[0] * data.source.scale[0]
+                  : fma(x[i > 0 ? i - 1 : 0], data.source.carry, z[0] * data.source.scale[i]);
+    if (static_cast<u32>(i + 1) < data.dimensions)
+      x[i + 1] = fma(x[i], data.source.carry, z[1] * data.source.scale[i + 1]);
+  }
+  return x;
+}
+
+template <class L, int D>
+COGENS_INLINE Point<L, D> load_point(const DataParams& data, const Row* tables, const typename L::U& index) {
+  Point<L, D> x{};
+  if (D == 2 || data.dimensions <= 2) {
+    const auto words = load_pair(tables + data.points_at, index);
+    x[0] = from_bits(words[0]);
+    x[1] = from_bits(words[1]);
+  } else {
+    const u32 rows = data.words_per_point() / 4;
+    COGENS_UNROLL
+    for (int row = 0; row < D / 4; ++row) {
+      if (static_cast<u32>(row) >= rows) break;
+      const auto words = load_row(tables + data.points_at + row, index * rows);
+      COGENS_UNROLL
+      for (int i = 0; i < 4; ++i) x[4 * row + i] = from_bits(words[i]);
+    }
+  }
+  return x;
+}
+
+/// Any mode and order.
+template <class L, int D>
+class AnyFeed {
+  using U = typename L::U;
+
+ public:
+  static constexpr int unroll = 1;
+  static u32 hot_table_rows(const DataParams& data) { return data.points_at; }
+
+  COGENS_INLINE AnyFeed(const DataParams& data, u32 first_step) : shuffle_(data.grid, first_step) {}
+
+  template <class Site>
+  COGENS_INLINE void begin_block(const DataParams& data, const Site& site, u32 block) {
+    if (data.order == DataOrder::replace) rows_ = site.random(Purpose::row, {block});
+  }
+
+  template <class Site>
+  COGENS_INLINE Point<L, D> next(const DataParams& data, const Site& site, u32 step, u32 word) {
+    const U index = data.mode == DataMode::stream      ? U(step)
+                    : data.order == DataOrder::replace ? multiply_high(element(rows_, word), data.grid.size)
+                                                       : shuffle_.next(data.grid, site.random);
+    return data.mode == DataMode::shared ? load_point<L, D>(data, site.tables, index)
+                                         : generate_point<L, D>(data, site.random, Purpose::point, index);
+  }
+
+ private:
+  Shuffle<L> shuffle_;
+  Array<U, 4> rows_{};
+};
+
+/// Shared points drawn with replacement, few enough for a GPU's shared memory. This step is so short that AnyFeed's
+/// branches would show.
+template <class L, int D>
+class ResampledFeed {
+ public:
+  static constexpr int unroll = 4;
+  static u32 hot_table_rows(const DataParams& data) {
+    return data.points_at + (data.grid.size * data.words_per_point() + 3) / 4;
+  }
+  static bool serves(const DataParams& data) {
+    return data.mode == DataMode::shared && data.order == DataOrder::replace &&
+           data.grid.size * data.words_per_point() <= 2048;
+  }
+
+  COGENS_INLINE ResampledFeed(const DataParams& /*data*/, u32 /*first_step*/) {}
+
+  template <class Site>
+  COGENS_INLINE void begin_block(const DataParams& /*data*/, const Site& site, u32 block) {
+    rows_ = site.random(Purpose::row, {block});
+  }
+
+  template <class Site>
+  COGENS_INLINE Point<L, D> next(const DataParams& data, const Site& site, u32 /*step*/, u32 word) {
+    return load_point<L, D>(data, site.hot_tables, multiply_high(element(rows_, word), data.grid.size));
+  }
+
+ private:
+  Array<typename L::U, 4> rows_{};
+};
+
+}  // namespace cogens

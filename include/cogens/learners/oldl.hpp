@@ -1,0 +1,218 @@
+// OL-DL: Ilin, Zhang, Perlovsky and Kozma (2013), eq. 13-17.
+//
+// For each point x the agent chooses one candidate density g and is rewarded with θ = max(0, A + log g(x))^3.
+// Candidate 0 is uniform on a box; the others are Gaussians with mean 0. docs/learners.md has the whole model.
+#pragma once
+
+#include "cogens/kernel.hpp"
+#include "cogens/learners/data.hpp"
+#include "cogens/learners/selection.hpp"
+
+namespace cogens {
+
+/// A candidate's *level* is A + log g(x) + c, where c is the grid's reward offset. The tables start with a record for
+/// each candidate: its level at 0, then the lower triangle of W / √2 by rows, where W'W is the inverse covariance.
+struct OldlParams {
+  SelectionParams selection;
+  DataParams data;
+  Array<float, max_dimensions> min_side;   ///< s_i, the floor under the box's sides; 1 in unused dimensions
+  Array<float, max_dimensions> low, high;  ///< the box at the start
+  u32 mean_rewards_at;                     ///< table word: the Gaussians' mean rewards on shared points
+  float rate;                              ///< ε
+  float cutoff;                            ///< A + c
+  float max_reward;                        ///< the reward whose step is capped
+  float reward_scale;                      ///< of the reward curve
+  bool running_box;
+
+  COGENS_INLINE u32 rows_per_candidate() const { return (data.dimensions * (data.dimensions + 1) / 2 + 4) / 4; }
+};
+
+/// θ, eq. 17.
+template <class F>
+COGENS_INLINE F reward_of(const F& level) {
+  const F t = max(level, 0.F);
+  return t * t * t;
+}
+
+/// The level of Gaussian `k`, which is a word for each lane or one for them all.
+template <class L, int D, class Index>
+COGENS_INLINE typename L::F gaussian_level(const OldlParams& params, const Row* candidates, const Index& k,
+                                           const Point<L, D>& x) {
+  using F = typename L::F;
+  const Index first_row = D == 2 ? k : k * params.rows_per_candidate();
+  auto words = load_row(candidates, first_row);
+  F level = from_bits(words[0]);
+  COGENS_UNROLL
+  for (int i = 0; i < D; ++i) {
+    if (i >= 2 && static_cast<u32>(i) >= params.data.dimensions) break;
+    F z = 0.F;
+    COGENS_UNROLL
+    for (int j = 0; j <= i; ++j) {
+      const int word = 1 + i * (i + 1) / 2 + j;
+      if (word % 4 == 0) words = load_row(candidates + word / 4, first_row);
+      const F w = from_bits(words[word % 4]);
+      z = j == 0 ? w * x[0] : fma(w, x[j], z);
+    }
+    level = fma(-z, z, level);
+  }
+  return level;
+}
+
+/// The uniform candidate.
+template <class L, int D>
+struct Box {
+  using F = typename L::F;
+  using M = typename L::M;
+
+  Point<L, D> low, high;
+  F level;  ///< inside the box
+
+  COGENS_INLINE M excludes(const Point<L, D>& x) const {
+    M outside = either(x[0] < low[0], high[0] < x[0]);
+    COGENS_UNROLL
+    for (int i = 1; i < D; ++i) outside = either(outside, either(x[i] < low[i], high[i] < x[i]));
+    return outside;
+  }
+
+  COGENS_INLINE void take_in(const Point<L, D>& x, const M& lanes) {
+    COGENS_UNROLL
+    for (int i = 0; i < D; ++i) {
+      low[i] = select(lanes, min(low[i], x[i]), low[i]);
+      high[i] = select(lanes, max(high[i], x[i]), high[i]);
+    }
+  }
+
+  /// Sides are multiplied in pairs: the volume itself could overflow.
+  COGENS_INLINE void measure(const OldlParams& params) {
+    level = params.cutoff;
+    COGENS_UNROLL
+    for (int i = 0; i < D; i += 2) {
+      if (i > 0 && static_cast<u32>(i) >= params.data.dimensions) break;
+      const F area = max(high[i] - low[i], params.min_side[i]) * max(high[i + 1] - low[i + 1], params.min_side[i + 1]);
+      level = level - portable::logarithm(area);
+    }
+  }
+};
+
+template <class L, class Shape, int D, class Feed = AnyFeed<L, D>>
+class OldlAgent {
+  using U = typename L::U;
+  using F = typename L::F;
+  using M = typename L::M;
+
+ public:
+  using Lanes = L;
+  using Params = OldlParams;
+
+  static Footprint footprint(const Params& params) {
+    return {.rows = Shape::rows(params.selection.candidates), .hot_table_rows = Feed::hot_table_rows(params.data)};
+  }
+  static constexpr bool compact = !Shape::flexible;
+
+  template <class Site>
+  COGENS_INLINE void start(const Params& params, const Site& site) {
+    selection_.start(selection_.context(params.selection, site));
+    COGENS_UNROLL
+    for (int i = 0; i < D; ++i) {
+      box_.low[i] = params.low[i];
+      box_.high[i] = params.high[i];
+    }
+    if (params.data.mode == DataMode::own && !params.running_box) {
+      for (u32 row = 0; row < params.data.grid.size; ++row) {
+        box_.take_in(generate_point<L, D>(params.data, site.random, Purpose::point, row), running(params));
+      }
+    }
+    box_.measure(params);
+  }
+
+  COGENS_INLINE M running(const Params& params) const { return selection_.running(params.selection); }
+
+  template <class Site, class Trace>
+  COGENS_INLINE void advance(const Params& params, const Site& site, Steps steps, Trace& trace) {
+    const auto context = selection_.context(params.selection, site);
+    F rate = select(running(params), F(params.rate), 0.F);
+    Feed feed(params.data, steps.from);
+    for (u32 block = steps.from / 4; block * 4 < steps.to; ++block) {
+      const Array<U, 4> choices = site.random(Purpose::choice, {block});
+      feed.begin_block(params.data, site, block);
+      for_each_step<Feed::unroll>(block, steps, [&](u32 step, u32 word) {
+        const Point<L, D> x = feed.next(params.data, site, step, word);
+        const F uniform_level = present(params, x);
+        const auto draw = selection_.choose(context, element(choices, word));
+        const F gaussian = gaussian_level<L, D>(params, site.hot_tables, draw.candidate, x);
+        const F reward = reward_of(select(draw.candidate == U(0U), uniform_level, gaussian));
+        const F step_size = selection_.reinforce(context, draw, rate, reward, step + 1);
+
+        trace.put(draw.candidate);
+        trace.put(to_bits(reward));
+        trace.put(to_bits(step_size));
+        for (int i = 0; i < D && static_cast<u32>(i) < params.data.dimensions; ++i) trace.put(to_bits(x[i]));
+      });
+    }
+  }
+
+  /// The reward curve is M = Σ q_k m_k. On shared points the mean rewards m_k are known. Otherwise every candidate is
+  /// scored on one point drawn from the agent's data, which gives M on average at 1/N of the cost.
+  template <class Site, class Out>
+  COGENS_INLINE void observe(const Params& params, const Site& site, u32 step, Out& out) const {
+    const DataParams& data = params.data;
+    Point<L, D> x{};
+    F uniform_level = box_.level;
+    if (data.mode != DataMode::shared) {
+      const bool own = data.mode == DataMode::own;
+      const U index = own ? multiply_high(site.random(Purpose::probe, {step})[0], data.grid.size) : U(step);
+      x = generate_point<L, D>(data, site.random, own ? Purpose::point : Purpose::probe, index);
+      if (!params.running_box) uniform_level = select(box_.excludes(x), 0.F, uniform_level);
+    }
+    const auto mean_reward = [&](u32 k) -> F {
+      if (k > 0 && data.mode == DataMode::shared) return from_bits(load_word(site.tables, params.mean_rewards_at + k));
+      return min(reward_of(k == 0 ? uniform_level : gaussian_level<L, D>(params, site.hot_tables, k, x)),
+                 params.max_reward);
+    };
+    selection_.observe(selection_.context(params.selection, site), mean_reward, params.reward_scale, out);
+  }
+
+  template <class Site, class Out>
+  COGENS_INLINE void finish(const Params& params, const Site& site, Out& out) const {
+    selection_.finish(selection_.context(params.selection, site), out);
+  }
+
+ private:
+  /// Lets a running box take in x, and returns the uniform candidate's level there.
+  COGENS_INLINE F present(const Params& params, const Point<L, D>& x) {
+    const M outside = box_.excludes(x);
+    if (COGENS_RARELY(any(outside))) {
+      if (!params.running_box) return select(outside, 0.F, box_.level);
+      box_.take_in(x, running(params));
+      box_.measure(params);
+    }
+    return box_.level;
+  }
+
+  Selection<L, Shape> selection_;
+  Box<L, D> box_;
+};
+
+struct Oldl {
+  using Params = OldlParams;
+
+  /// Sizes are run-time values within a few compiled classes, which all give the same bits.
+  template <class Target>
+  static Kernels kernels(const Params& params) {
+    using L = typename Target::Lanes;
+    using SmallUrn = typename Target::SmallUrn;
+    const u32 dimensions = params.data.dimensions;
+    if (params.selection.candidates > small_urn_size) {
+      if (dimensions <= 2) return Target::template build<OldlAgent<L, LargeUrn, 2>>(params);
+      return Target::template build<OldlAgent<L, LargeUrn, max_dimensions>>(params);
+    }
+    if (dimensions > 4) return Target::template build<OldlAgent<L, SmallUrn, max_dimensions>>(params);
+    if (dimensions > 2) return Target::template build<OldlAgent<L, SmallUrn, 4>>(params);
+    if (ResampledFeed<L, 2>::serves(params.data)) {
+      return Target::template build<OldlAgent<L, SmallUrn, 2, ResampledFeed<L, 2>>>(params);
+    }
+    return Target::template build<OldlAgent<L, SmallUrn, 2>>(params);
+  }
+};
+
+}  // namespace cogens

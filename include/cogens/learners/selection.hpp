@@ -1,0 +1,205 @@
+// What operant learning and OL-DL share: choose a candidate, reinforce it, and notice convergence.
+//
+// Both learners of Ilin et al. (2013) are linear reward-inaction, q <- (1 - a) q + a e_k: eq. 6-7 as they stand, and
+// eq. 13-16 for the joint probabilities q = p_h p_s|h. With q as weights over their total, that step adds
+// total a / (1 - a) to the chosen weight and changes nothing else.
+#pragma once
+
+#include "cogens/numerics/maths.hpp"
+#include "cogens/numerics/urn.hpp"
+
+namespace cogens {
+
+inline constexpr float probability_scale = 0x1p30F;  ///< probabilities are recorded in units of 2^-30
+inline constexpr float entropy_scale = 0x1p27F;      ///< and entropies in units of 2^-27 nats
+
+struct SelectionParams {
+  u32 candidates;
+  u32 groups;           ///< the outcomes: runs of consecutive candidates
+  u32 reported_groups;  ///< all of them, or 0 if there are too many to report each one's probability
+  u32 group_ends_at;    ///< table word: one past each group's last candidate
+  u32 priors_at;        ///< table word: the starting weight below each candidate, and the total
+  u32 halving_period;   ///< in steps; a power of two
+  u32 horizon;          ///< in steps
+  float max_step;       ///< the cap on a, at most 1/2
+  float plain_step;     ///< up to this a, which is at most 1/64, a step needs neither the cap nor a division
+  float pass_factor;    ///< 1 / (1 - threshold)
+  bool by_candidate;    ///< the threshold is for a single candidate, not a group
+  bool stops;           ///< an agent stops when it passes the threshold
+};
+
+template <class L, class Shape>
+class Selection {
+  using U = typename L::U;
+  using F = typename L::F;
+  using M = typename L::M;
+
+ public:
+  using Draw = typename Urn<L, Shape>::Draw;
+
+  /// Everything that the methods need besides the agent's own registers.
+  template <class Site>
+  struct Context {
+    const SelectionParams& params;
+    const Row* tables;
+    UrnNodes<Shape, decltype(Site::memory)> nodes;
+
+    COGENS_INLINE u32 group_end(u32 group) const { return load_word(tables, params.group_ends_at + group); }
+  };
+
+  template <class Site>
+  COGENS_INLINE static Context<Site> context(const SelectionParams& params, const Site& site) {
+    return {params, site.tables, {site.memory, params.candidates}};
+  }
+
+  template <class C>
+  COGENS_INLINE void start(const C& c) {
+    urn_.fill(c.nodes, [&](u32 k) { return load_word(c.tables, c.params.priors_at + k); });
+    alarm_ = passed_at_ = winner_ = capped_ = 0U;
+  }
+
+  COGENS_INLINE M running(const SelectionParams& params) const { return passed_at_ * u32{params.stops} == U(0U); }
+
+  template <class C>
+  COGENS_INLINE Draw choose(const C& c, const U& word) const {
+    return urn_.draw(c.nodes, word);
+  }
+
+  /// Makes update number `step`, from 1, with a = min(`rate` `reward`, cap), and returns a. An agent that stops has
+  /// its `rate` set to 0, which leaves it as it is while the other lanes go on.
+  template <class C>
+  COGENS_INLINE F reinforce(const C& c, const Draw& draw, F& rate, const F& reward, u32 step) {
+    F a = rate * reward;
+    // a / (1 - a) = a (1 + a) (1 + a^2) ..., to within rounding for small a.
+    F odds = fma(a, a, a);
+    odds = fma(odds, a * a, odds);
+    const M large = F(c.params.plain_step) < a;
+    if (any(large)) {
+      capped_ = select(F(c.params.max_step) < a, capped_ + 1U, capped_);
+      a = min(a, c.params.max_step);
+      odds = select(large, a / (1.F - a), odds);
+    }
+    urn_.add(c.nodes, draw, to_word(odds * to_float(urn_.total())));
+
+    const bool scheduled = (step & (c.params.halving_period - 1)) == 0;
+    if (COGENS_RARELY(scheduled || any(alarm_ < urn_.total()))) {
+      review(c, scheduled, step);
+      rate = select(running(c.params), rate, 0.F);
+    }
+    return a;
+  }
+
+  /// Writes each group's probability, the mean of `reward(k)` under q, and the entropy of q.
+  template <class C, class Reward, class Out>
+  COGENS_INLINE void observe(const C& c, const Reward& reward, float reward_scale, Out& out) const {
+    put_probabilities(c, out);
+    const F unit = 1.F / to_float(urn_.total());
+    F mean_reward = 0.F;
+    F entropy = 0.F;
+    urn_.for_each(c.nodes, [&](u32 k, const U& weight) {
+      const F q = to_float(weight) * unit;
+      mean_reward = fma(q, reward(k), mean_reward);
+      entropy = fma(-q, portable::logarithm(max(q, 0x1p-32F)), entropy);
+    });
+    out.put(to_word(mean_reward * reward_scale));
+    out.put(to_word(max(entropy, 0.F) * entropy_scale));
+  }
+
+  /// Writes the record: outcome, time, steps, capped steps, the leading candidate and each group's probability.
+  template <class C, class Out>
+  COGENS_INLINE void finish(const C& c, Out& out) const {
+    const M censored = passed_at_ == U(0U);
+    out.put(select(censored, c.params.groups, group_of(c, winner_)));
+    out.put(passed_at_);
+    out.put(select(running(c.params), c.params.horizon, passed_at_));
+    out.put(capped_);
+    Leader leader;
+    urn_.for_each(c.nodes, [&](u32 k, const U& weight) {
+      leader.consider(k, weight);
+      out.hash(weight);
+    });
+    out.put(leader.first);
+    put_probabilities(c, out);
+  }
+
+ private:
+  /// The largest total at a draw: a float, and small enough that a step of 1/2 cannot overflow a word.
+  static constexpr u32 ceiling = (1U << 31) - 128;
+
+  /// The heaviest run of candidates seen so far; the earliest, on a tie.
+  struct Leader {
+    U first = 0U, weight = 0U;
+
+    COGENS_INLINE void consider(u32 its_first, const U& its_weight) {
+      const M heavier = less31(weight, its_weight);
+      first = select(heavier, its_first, first);
+      weight = select(heavier, its_weight, weight);
+    }
+  };
+
+  /// Halves the weights if that is due, tests the threshold, and sets the alarm.
+  ///
+  /// The leader's share exceeds the threshold when total > rest / (1 - threshold), where rest is all other weight.
+  /// Between halvings no rest ever falls, so nothing can pass, or overflow, until the total exceeds that alarm: one
+  /// comparison a step stands for the full test. A review that a neighbouring lane sets off changes no weight and
+  /// finds no pass.
+  ///
+  /// Halving on a schedule keeps the total in [2^29, 2^31) and, unlike halving at the ceiling, keeps lanes together.
+  template <class C>
+  COGENS_INLINE void review(const C& c, bool scheduled, u32 step) {
+    const M heavy = both(running(c.params), U(scheduled ? 1U << 30 : ceiling) < urn_.total());
+    if (any(heavy)) urn_.halve(c.nodes, heavy);
+
+    const M waiting = passed_at_ == U(0U);
+    alarm_ = ceiling;
+    if (!any(waiting)) return;
+    Leader leader;
+    const auto consider = [&](u32 first, const U& weight) { leader.consider(first, weight); };
+    if (c.params.by_candidate) {
+      urn_.for_each(c.nodes, consider);
+    } else {
+      for_each_group(c, consider);
+    }
+    const U needed = to_word(min(to_float(urn_.total() - leader.weight) * c.params.pass_factor, to_float(ceiling)));
+    const M passes = both(waiting, less31(needed, urn_.total()));
+    passed_at_ = select(passes, step, passed_at_);
+    winner_ = select(passes, leader.first, winner_);
+    alarm_ = select(passed_at_ == U(0U), needed, alarm_);
+  }
+
+  /// Calls `visit(first candidate, weight)` for each group.
+  template <class C, class Visit>
+  COGENS_INLINE void for_each_group(const C& c, const Visit& visit) const {
+    U before = 0U;
+    COGENS_NO_UNROLL
+    for (u32 group = 0, first = 0; group < c.params.groups; ++group) {
+      const u32 end = c.group_end(group);
+      const U after = urn_.below(c.nodes, end);
+      visit(first, after - before);
+      first = end;
+      before = after;
+    }
+  }
+
+  template <class C>
+  COGENS_INLINE static U group_of(const C& c, const U& candidate) {
+    U group = 0U;
+    for (u32 g = 0; g < c.params.groups; ++g) group = select(less31(candidate, c.group_end(g)), group, g + 1);
+    return group;
+  }
+
+  template <class C, class Out>
+  COGENS_INLINE void put_probabilities(const C& c, Out& out) const {
+    if (c.params.reported_groups == 0) return;
+    const F total = to_float(urn_.total());
+    for_each_group(c, [&](u32, const U& weight) { out.put(to_word(to_float(weight) / total * probability_scale)); });
+  }
+
+  Urn<L, Shape> urn_;
+  U alarm_;      ///< the total above which a review is due
+  U passed_at_;  ///< the step at which the threshold was first passed, or 0
+  U winner_;     ///< the first candidate of the group that passed
+  U capped_;     ///< steps whose size was cut to the cap
+};
+
+}  // namespace cogens

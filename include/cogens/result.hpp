@@ -1,0 +1,108 @@
+// What a study found. An undefined number is NaN. docs/results.md defines each figure.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cogens/study.hpp"
+
+namespace cogens {
+
+using Interval = std::array<double, 2>;
+
+/// A share of all agents, with its exact 95% interval.
+struct Share {
+  std::uint64_t count;
+  double share;
+  Interval interval;
+};
+
+/// An agent to replay, and the hash of its record.
+struct Example {
+  std::uint64_t agent, digest;
+  bool operator==(const Example&) const = default;
+};
+
+struct Outcome {
+  std::string name;
+  Share agents;
+  std::vector<Example> examples;
+};
+
+struct Estimate {
+  std::uint64_t n;
+  double mean, sd, se;
+};
+
+struct Quantile {
+  double probability, value;
+  Interval bracket;   ///< holds the ensemble's own quantile for certain
+  Interval interval;  ///< holds the population's with at least 95% confidence
+};
+
+/// Bin i holds the times from `edges[i]` up to, but not including, `edges[i + 1]`.
+struct Histogram {
+  std::vector<double> edges;
+  std::vector<std::uint64_t> counts;
+};
+
+/// The estimate and histogram are over converged agents. The quantiles are over all, with censored agents last.
+struct TimeMetric {
+  std::string name;
+  Estimate converged;
+  double median;
+  std::vector<Quantile> quantiles;
+  Histogram histogram;
+};
+
+struct CurvePoint {
+  std::uint64_t step;
+  std::string quantity;
+  double mean, sd;
+  double band;  ///< half the width of the pointwise 95% interval for the mean
+};
+
+/// How a user's file was read, and what classical model selection makes of it.
+struct DataReport {
+  std::string file;
+  std::vector<std::string> columns;
+  std::vector<std::string> notes;  ///< columns and rows that were left out, and why
+  std::uint64_t rows = 0, rows_left_out = 0;
+  std::vector<std::pair<std::string, double>> bic;  ///< by model, less the smallest
+  double answer_share = 0;                          ///< what a model must win to be the answer
+};
+
+struct CellResult {
+  std::uint64_t agents, steps;
+  std::vector<Outcome> outcomes;  ///< the last is the censored one
+  std::vector<std::string> best;
+  Share wrong;
+  TimeMetric time;
+  std::vector<std::pair<std::string, Estimate>> metrics;      ///< over all agents, as they ended
+  std::vector<std::pair<std::string, std::uint64_t>> totals;  ///< such as `capped_steps`
+  std::vector<CurvePoint> curves;
+  std::optional<DataReport> data;
+  std::string answer;  ///< with `data`: a model, or "undecided"
+};
+
+struct RunInfo {
+  std::string backend, device;
+  std::string choice;  ///< why `auto` took this backend
+  bool complete;
+  double seconds, simulation_seconds;
+};
+
+struct Result {
+  KeyValues study;  ///< every key that applies, resolved
+  std::uint64_t digest;
+  RunInfo run;
+  std::vector<CellResult> cells;
+};
+
+/// The text of summary.json.
+std::string summary_json(const Result& result);
+
+}  // namespace cogens

@@ -1,0 +1,54 @@
+// Running studies. Bad input throws InputError before any work; a fault during a run throws another exception.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+#include "cogens/result.hpp"
+#include "cogens/study.hpp"
+
+namespace cogens {
+
+std::string version();
+
+struct Progress {
+  double fraction;
+  double seconds;
+  std::uint64_t steps;
+};
+
+/// How to run a study. Except for `backend` = "reference", none of this changes its statistics or its digest.
+struct Options {
+  std::string backend = "auto";    ///< auto, gpu, cpu or reference
+  std::string simd = "auto";       ///< for `cpu`: auto, avx512, avx2, neon, portable or gpu-layout
+  unsigned threads = 0;            ///< 0: one for each CPU that this process may use
+  std::uint32_t batch = 0;         ///< the most agents in a batch; 0: what suits the backend
+  std::filesystem::path out = {};  ///< a new or empty folder for the results, if any
+  /// Called on the calling thread about ten times a second.
+  std::function<void(const Progress&)> progress = {};
+  /// Setting it ends the run early, with the result of the first whole batches.
+  const std::atomic<bool>* stop = nullptr;
+};
+
+Result run(const Study& study, const Options& options = {});
+
+struct Check {
+  enum class Status : std::uint8_t { passed, failed, skipped };
+  std::string name;
+  Status status;
+  std::string detail;
+};
+
+/// Runs a study's agents on every fast path, which must agree bit for bit, and on `reference`, which nearly every
+/// agent must follow. Of the options, it uses `threads`.
+std::vector<Check> verify(const Study& study, const Options& options = {});
+
+/// Writes one agent's steps as CSV, and checks how it ends against the record in the results folder.
+Check replay(const std::filesystem::path& folder, std::uint64_t agent, std::ostream& csv);
+
+}  // namespace cogens

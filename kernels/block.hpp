@@ -1,0 +1,86 @@
+// What a block of GPU threads does, with no CUDA in it: the kernels call it, and so does the host, to test it.
+#pragma once
+
+#include "cogens/kernel.hpp"
+#include "cogens/numerics/urn.hpp"
+
+namespace cogens::gpu {
+
+/// Three blocks of the paper's agents, with their tables, fill the shared memory of a Hopper multiprocessor.
+inline constexpr u32 block_threads = 256;
+
+/// Ten comparisons a draw, against sixteen with the CPU's shape.
+using SmallUrn = UrnShape<3, 2>;
+
+/// An agent works on a copy of its rows in shared memory. Thread t's row r is row r * block_threads + t, so the 128-bit
+/// accesses of a warp never conflict, whichever rows its agents choose.
+struct SharedWorkspace {
+  const Row* hot_tables;
+  AgentMemory<ScalarLanes, block_threads> copy;
+
+  COGENS_INLINE auto open(const AgentMemory<ScalarLanes>& rows, u32 count) const {
+    for (u32 row = 0; row < count; ++row) copy.store(row, rows.load(row));
+    return copy;
+  }
+
+  COGENS_INLINE void close(const AgentMemory<ScalarLanes>& rows, u32 count) const {
+    for (u32 row = 0; row < count; ++row) rows.store(row, copy.load(row));
+  }
+};
+
+/// Shared memory holds the hot tables, then the agents' rows. Only `advance` stays long enough to repay the copying.
+template <LearningAgent Agent, Phase P>
+struct Block {
+  using Params = typename Agent::Params;
+  static constexpr bool staged = Agent::compact && P == Phase::advance;
+
+  u32 table_rows = 0;
+  u32 shared_rows = 0;
+
+  explicit Block(const Params& params) {
+    if constexpr (staged) {
+      const Footprint footprint = Agent::footprint(params);
+      table_rows = footprint.hot_table_rows;
+      shared_rows = table_rows + footprint.rows * block_threads;
+    }
+  }
+
+  /// Every thread calls this, and all must have done so before any calls `run`.
+  COGENS_INLINE void stage(const Pass& pass, Row* shared, u32 thread) const {
+    for (u32 row = thread; row < table_rows; row += block_threads) store_row(shared, row, load_row(pass.tables, row));
+  }
+
+  COGENS_INLINE void run(const Params& params, const Pass& pass, Row* shared, u32 block, u32 thread) const {
+    const u32 position = block * block_threads + thread;
+    if (position >= pass.count) return;
+    if constexpr (staged) {
+      run_pack<Agent, P>(params, pass, position, SharedWorkspace{shared, {shared, table_rows + thread}});
+    } else {
+      run_pack<Agent, P>(params, pass, position, InPlace{pass.tables});
+    }
+  }
+};
+
+inline u32 blocks_for(const Pass& pass) { return (pass.count + block_threads - 1) / block_threads; }
+
+/// The GPU as a learner sees it. `Launcher::launch<Agent, P>(params, pass)` runs the blocks.
+template <class Launcher>
+struct GpuTarget {
+  using Lanes = ScalarLanes;
+  using SmallUrn = gpu::SmallUrn;
+
+  template <class Agent>
+  static void run(Phase phase, const void* params, const Pass& pass) {
+    with_phase(phase, [&](auto known) {
+      Launcher::template launch<Agent, decltype(known)::value>(*static_cast<const typename Agent::Params*>(params),
+                                                               pass);
+    });
+  }
+
+  template <class Agent>
+  static Kernels build(const typename Agent::Params& params) {
+    return {&run<Agent>, Slot<Agent>::rows(params), block_threads};
+  }
+};
+
+}  // namespace cogens::gpu

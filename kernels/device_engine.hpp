@@ -1,0 +1,179 @@
+// The GPU's engine. Agents, queues and records stay on the device, and only their sums come back.
+//
+// It is written in Thrust, with CUB behind `Collectives`, so that tests can build it for Thrust's host system.
+#pragma once
+
+#include <thrust/binary_search.h>
+#include <thrust/copy.h>
+#include <thrust/device_allocator.h>
+#include <thrust/device_vector.h>
+#include <thrust/execution_policy.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+#include <thrust/mr/allocator.h>
+#include <thrust/mr/device_memory_resource.h>
+#include <thrust/mr/disjoint_pool.h>
+#include <thrust/mr/new.h>
+#include <thrust/partition.h>
+#include <thrust/sequence.h>
+#include <thrust/sort.h>
+#include <thrust/transform.h>
+
+#include "cogens/engine.hpp"
+
+namespace cogens::gpu {
+
+struct IsSet {
+  COGENS_INLINE bool operator()(u32 flag) const { return flag != 0; }
+};
+
+struct ToSums {
+  COGENS_INLINE Sums operator()(u32 word) const { return Sums::of(word); }
+};
+
+struct ToBin {
+  COGENS_INLINE int operator()(u32 time) const { return static_cast<int>(Bins::of(time)); }
+};
+
+/// Reads an outcome's count and examples off the slots, once they are sorted by outcome.
+struct CountOutcome {
+  const u32* starts;  ///< of each outcome's run of slots, and their end
+  const u32* slots;
+  const u32* hash_low;
+  const u32* hash_high;
+
+  COGENS_INLINE OutcomeCount operator()(u32 outcome) const {
+    OutcomeCount found{};
+    found.count = starts[outcome + 1] - starts[outcome];
+    for (u32 i = 0; i < examples_kept && i < found.count; ++i) {
+      const u32 slot = slots[starts[outcome] + i];
+      found.slots[static_cast<int>(i)] = slot;
+      found.hashes[static_cast<int>(i)] = {hash_high[slot], hash_low[slot]};
+    }
+    return found;
+  }
+};
+
+template <class T>
+T* raw(thrust::device_vector<T>& vector) {
+  return thrust::raw_pointer_cast(vector.data());
+}
+
+/// `Collectives` has `sum(items, count, total)` and `histogram(bins, count, counts)`, whose results stay on the device.
+template <class Collectives>
+class DeviceEngine final : public Engine {
+ public:
+  DeviceEngine(const EngineSpec& spec, const Kernels& kernels, const void* params)
+      : spec_(spec),
+        kernels_(kernels),
+        params_(params),
+        tables_(spec.tables, spec.tables + spec.table_rows),
+        pool_(std::size_t{spec.capacity} * kernels.slot_rows),
+        queue_(spec.stride()),
+        spare_(2 * std::size_t{spec.stride()}),
+        out_(spec.out_words()),
+        sums_(spec.record_words + 2 * spec.curve_words),
+        bins_(Bins::count),
+        starts_(spec.outcomes + 1),
+        outcomes_(spec.outcomes) {}
+
+  void start(u64 first_agent, u32 count) override {
+    first_agent_ = first_agent;
+    thrust::sequence(policy(), queue_.begin(), queue_.end());
+    run(Phase::start, count);
+  }
+
+  u32 advance(u32 running, Steps steps) override {
+    run(Phase::advance, running, steps);
+    const auto stopped = spare_.begin() + spec_.stride();
+    const auto ends = thrust::stable_partition_copy(policy(), queue_.begin(), queue_.begin() + running, out_.begin(),
+                                                    spare_.begin(), stopped, IsSet{});
+    const auto kept = static_cast<u32>(ends.first - spare_.begin());
+    if (kept < running) {
+      thrust::copy(policy(), spare_.begin(), ends.first, queue_.begin());
+      thrust::copy(policy(), stopped, ends.second, queue_.begin() + kept);
+    }
+    return kept;
+  }
+
+  Observation observe(u32 running, u32 watched, u32 step) override {
+    run(Phase::observe, watched, {step, step});
+    const u32 words = spec_.curve_words;
+    for (u32 i = 0; i < words; ++i) {
+      sum(column(i), running, i);
+      sum(column(i) + running, watched - running, words + i);
+    }
+    const std::vector<Sums> sums = fetch(sums_, 2 * words);
+    return {{sums.begin(), sums.begin() + words}, {sums.begin() + words, sums.end()}};
+  }
+
+  Records finish(u32 count, bool with_words) override {
+    thrust::sequence(policy(), queue_.begin(), queue_.end());
+    run(Phase::finish, count);
+    for (u32 i = 0; i < spec_.record_words; ++i) sum(column(i), count, i);
+    collectives_.histogram(thrust::make_transform_iterator(column(time_column), ToBin{}), count, raw(bins_));
+    count_outcomes(count);
+
+    Records records{fetch(sums_, spec_.record_words), fetch(bins_, Bins::count), fetch(outcomes_, spec_.outcomes), {}};
+    if (with_words) {
+      records.words.resize(std::size_t{spec_.record_words} * count);
+      for (std::size_t i = 0; i < spec_.record_words; ++i) {
+        thrust::copy_n(out_.data() + i * spec_.stride(), count, records.words.data() + i * count);
+      }
+    }
+    return records;
+  }
+
+ private:
+  using ScratchPool = thrust::mr::disjoint_unsynchronized_pool_resource<thrust::device_memory_resource,
+                                                                        thrust::mr::new_delete_resource>;
+
+  /// Thrust would otherwise allocate and free in every call, and freeing waits for the other worker's kernels.
+  auto policy() { return thrust::device(scratch_); }
+
+  const u32* column(u32 index) { return raw(out_) + std::size_t{index} * spec_.stride(); }
+
+  void run(Phase phase, u32 count, Steps steps = {}) {
+    kernels_.run(phase, params_,
+                 {spec_.key, raw(tables_), raw(pool_), raw(queue_), raw(out_), first_agent_, count, spec_.stride(),
+                  kernels_.slot_rows, steps});
+  }
+
+  void sum(const u32* words, u32 count, u32 result) {
+    collectives_.sum(thrust::make_transform_iterator(words, ToSums{}), count, raw(sums_) + result);
+  }
+
+  /// A stable sort by outcome leaves each outcome's lowest slots at the start of its run.
+  void count_outcomes(u32 count) {
+    static_assert(outcome_column == 0);
+    const auto keys_end = thrust::copy_n(policy(), out_.begin(), count, spare_.begin());
+    thrust::stable_sort_by_key(policy(), spare_.begin(), keys_end, queue_.begin());
+    const thrust::counting_iterator<u32> outcome(0);
+    thrust::lower_bound(policy(), spare_.begin(), keys_end, outcome, outcome + spec_.outcomes + 1, starts_.begin());
+    thrust::transform(
+        policy(), outcome, outcome + spec_.outcomes, outcomes_.begin(),
+        CountOutcome{raw(starts_), raw(queue_), column(spec_.record_words - 2), column(spec_.record_words - 1)});
+  }
+
+  template <class T>
+  static std::vector<T> fetch(const thrust::device_vector<T>& from, u32 count) {
+    std::vector<T> to(count);
+    thrust::copy_n(from.data(), count, to.data());
+    return to;
+  }
+
+  EngineSpec spec_;
+  Kernels kernels_;
+  const void* params_;
+  u64 first_agent_ = 0;
+  Collectives collectives_;
+  ScratchPool scratch_pool_;
+  thrust::mr::allocator<char, ScratchPool> scratch_{&scratch_pool_};
+  thrust::device_vector<Row> tables_, pool_;
+  thrust::device_vector<u32> queue_, spare_, out_;
+  thrust::device_vector<Sums> sums_;
+  thrust::device_vector<u32> bins_, starts_;
+  thrust::device_vector<OutcomeCount> outcomes_;
+};
+
+}  // namespace cogens::gpu

@@ -1,0 +1,53 @@
+// One learner's CUDA kernels. Compiled once for each learner.
+#include "cogens/target.hpp"
+
+#include COGENS_LEARNER_HEADER
+#include "kernels/block.hpp"
+#include "kernels/check.cuh"
+
+namespace cogens {
+namespace gpu {
+
+/// Small agents are held to the registers that let three blocks share a multiprocessor.
+template <class Agent, Phase P>
+__global__ void __launch_bounds__(block_threads, Agent::compact && sizeof(Agent) <= 64 ? 3 : 1)
+    run_agents(const __grid_constant__ typename Agent::Params params, const __grid_constant__ Pass pass,
+               const Block<Agent, P> block) {
+  extern __shared__ Row shared[];
+  if constexpr (Block<Agent, P>::staged) {
+    block.stage(pass, shared, threadIdx.x);
+    __syncthreads();
+  }
+  block.run(params, pass, shared, blockIdx.x, threadIdx.x);
+}
+
+/// Each worker thread has a stream of its own.
+struct CudaLauncher {
+  template <class Agent, Phase P>
+  static void launch(const typename Agent::Params& params, const Pass& pass) {
+    const Block<Agent, P> block(params);
+    const auto kernel = run_agents<Agent, P>;
+    const int shared_bytes = static_cast<int>(block.shared_rows * sizeof(Row));
+    if constexpr (Block<Agent, P>::staged) {
+      // The device's limit, not this launch's need: another thread may be launching the same kernel with more.
+      int device = 0;
+      int limit = 0;
+      COGENS_CUDA(cudaGetDevice(&device));
+      COGENS_CUDA(cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
+      COGENS_CUDA(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, limit));
+    }
+    kernel<<<blocks_for(pass), block_threads, shared_bytes, cudaStreamPerThread>>>(params, pass, block);
+    COGENS_CUDA(cudaGetLastError());
+  }
+};
+
+}  // namespace gpu
+
+template <FastLearner Learner>
+Kernels cuda_kernels(const typename Learner::Params& params) {
+  return Learner::template kernels<gpu::GpuTarget<gpu::CudaLauncher>>(params);
+}
+
+template Kernels cuda_kernels<COGENS_LEARNER>(const COGENS_LEARNER::Params&);
+
+}  // namespace cogens

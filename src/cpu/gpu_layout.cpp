@@ -1,0 +1,32 @@
+// One learner's GPU blocks, run on the host a thread at a time, so that machines with no GPU can check them.
+#include <vector>
+
+#include "cogens/target.hpp"
+#include COGENS_LEARNER_HEADER
+#include "kernels/block.hpp"
+
+namespace cogens {
+namespace {
+
+struct HostLauncher {
+  template <class Agent, Phase P>
+  static void launch(const typename Agent::Params& params, const Pass& pass) {
+    const gpu::Block<Agent, P> block(params);
+    for (u32 index = 0; index < gpu::blocks_for(pass); ++index) {
+      std::vector<Row> shared(block.shared_rows, Row{{~0U, ~0U, ~0U, ~0U}});  // a GPU's is not cleared either
+      for (u32 thread = 0; thread < gpu::block_threads; ++thread) block.stage(pass, shared.data(), thread);
+      for (u32 thread = 0; thread < gpu::block_threads; ++thread) block.run(params, pass, shared.data(), index, thread);
+    }
+  }
+};
+
+}  // namespace
+
+template <FastLearner Learner>
+Kernels gpu_layout_kernels(const typename Learner::Params& params) {
+  return Learner::template kernels<gpu::GpuTarget<HostLauncher>>(params);
+}
+
+template Kernels gpu_layout_kernels<COGENS_LEARNER>(const COGENS_LEARNER::Params&);
+
+}  // namespace cogens

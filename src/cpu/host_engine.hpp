@@ -1,0 +1,44 @@
+// The engine of one CPU thread.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "cogens/engine.hpp"
+#include "cogens/learner.hpp"
+
+namespace cogens {
+
+/// What makes a pass over agents on the host: compiled kernels, or the reference.
+struct HostProgram {
+  std::function<void(Phase, const Pass&)> run;
+  u32 slot_rows;
+};
+
+/// Any target but CUDA.
+HostProgram compiled_program(const Model& model, Target target);
+
+class HostEngine final : public Engine {
+ public:
+  HostEngine(const EngineSpec& spec, HostProgram program);
+
+  void start(u64 first_agent, u32 count) override;
+  u32 advance(u32 running, Steps steps) override;
+  Observation observe(u32 running, u32 watched, u32 step) override;
+  Records finish(u32 count, bool with_words) override;
+
+  /// Takes one step of the first agent, and returns its trace columns.
+  std::vector<u32> trace(u32 step);
+
+ private:
+  void run(Phase phase, u32 count, Steps steps = {});
+  [[nodiscard]] std::span<const u32> column(u32 index, u32 count) const;
+
+  EngineSpec spec_;
+  HostProgram program_;
+  u64 first_agent_ = 0;
+  std::vector<Row> pool_;
+  std::vector<u32> queue_, stopped_, out_;
+};
+
+}  // namespace cogens
