@@ -1,0 +1,46 @@
+# cogens_add_learner(<name> <Type> [<further host sources>...])
+#
+# Registers the learner declared in src/learners/<name>.cpp, and compiles cogens::<Type>, from
+# include/cogens/learners/<name>.hpp, for every target.
+
+set(COGENS_SIMD_TARGETS "")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(COGENS_SIMD_TARGETS avx2 avx512)
+  set(COGENS_FLAGS_avx2 -march=haswell -maes -mtune=generic)
+  set(COGENS_FLAGS_avx512 -march=skylake-avx512 -mtune=generic)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  set(COGENS_SIMD_TARGETS neon)
+endif()
+
+function(cogens_add_target_object name type target source)
+  set(object cogens_${name}_${target})
+  add_library(${object} OBJECT ${source})
+  target_link_libraries(${object} PRIVATE cogens_internal)
+  target_compile_definitions(${object} PRIVATE COGENS_LEARNER=${type} COGENS_TARGET_KERNELS=${target}_kernels
+    COGENS_LEARNER_HEADER="cogens/learners/${name}.hpp")
+  if(target IN_LIST COGENS_SIMD_TARGETS)
+    target_compile_definitions(${object} PRIVATE COGENS_SIMD)
+    # Optimised in every configuration, so that no inline function is left out of line with these instructions in it.
+    target_compile_options(${object} PRIVATE -O2 ${COGENS_FLAGS_${target}})
+    set_property(GLOBAL APPEND PROPERTY COGENS_SIMD_OBJECTS $<TARGET_OBJECTS:${object}>)
+  endif()
+  target_sources(cogens PRIVATE $<TARGET_OBJECTS:${object}>)
+endfunction()
+
+function(cogens_add_learner name type)
+  target_sources(cogens PRIVATE src/learners/${name}.cpp ${ARGN})
+  foreach(target portable ${COGENS_SIMD_TARGETS})
+    cogens_add_target_object(${name} ${type} ${target} src/cpu/target.cpp)
+  endforeach()
+  cogens_add_target_object(${name} ${type} gpu_layout src/cpu/gpu_layout.cpp)
+  if(COGENS_WITH_CUDA)
+    cogens_add_target_object(${name} ${type} cuda kernels/target.cu)
+  endif()
+  set_property(GLOBAL APPEND_STRING PROPERTY COGENS_REGISTERED "COGENS_REGISTER(${name})\n")
+endfunction()
+
+function(cogens_write_registry)
+  get_property(registered GLOBAL PROPERTY COGENS_REGISTERED)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/registered_learners.inc CONTENT "${registered}")
+endfunction()
+cmake_language(DEFER CALL cogens_write_registry)

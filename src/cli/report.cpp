@@ -1,0 +1,149 @@
+#include "cli/report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "cli/text.hpp"
+
+namespace cogens::cli {
+namespace {
+
+constexpr std::size_t most_outcomes = 12;
+constexpr std::size_t most_bars = 16;
+constexpr double longest_bar = 40;
+
+std::string heading(const Result& result) {
+  std::vector<std::string> chosen;
+  for (const auto& [key, value] : result.study) {
+    const auto* text = std::get_if<std::string>(&value);
+    if (key == "learner" && text != nullptr) chosen.push_back(*text);
+    if (key == "data.source" || key == "learning.rate" || key == "seed") {
+      chosen.push_back(fmt::format("{} {}", key.substr(key.rfind('.') + 1), text != nullptr ? *text : to_toml(value)));
+    }
+  }
+  return fmt::format("{}: {} agents\n", fmt::join(chosen, ", "), grouped(result.cells.front().agents));
+}
+
+std::string data_lines(const DataReport& data) {
+  std::string text = printable(fmt::format("data: {} rows of {}; columns {}", grouped(data.rows), data.file,
+                                           fmt::join(data.columns, ", "))) +
+                     "\n";
+  if (data.rows_left_out > 0)
+    text += fmt::format("  left out for a missing value: {} rows\n", grouped(data.rows_left_out));
+  for (const std::string& note : data.notes) text += "  " + printable(note) + "\n";
+  return text;
+}
+
+std::string share_line(const std::string& name, const Share& share, const std::string& remark) {
+  const std::string interval = percent(share.interval[0]) + " to " + percent(share.interval[1]);
+  const std::string line =
+      fmt::format("  {:<9}{:>14}{:>11}   {:<24}{}", name, grouped(share.count), percent(share.share), interval, remark);
+  return line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+}
+
+std::string outcome_table(const CellResult& cell) {
+  std::vector<Outcome> winners(cell.outcomes.begin(), cell.outcomes.end() - 1);
+  if (winners.size() > most_outcomes)
+    std::ranges::stable_sort(winners, std::greater{}, [](const Outcome& outcome) { return outcome.agents.count; });
+  std::string text = fmt::format("  {:<9}{:>14}{:>11}   {}\n", "outcome", "agents", "share", "95% interval");
+  for (std::size_t i = 0; i < std::min(winners.size(), most_outcomes); ++i) {
+    const bool best = std::ranges::count(cell.best, winners[i].name) > 0;
+    text += share_line(winners[i].name, winners[i].agents,
+                       !best                   ? ""
+                       : cell.best.size() == 1 ? "best reward"
+                                               : "best reward, tied");
+  }
+  if (winners.size() > most_outcomes)
+    text += fmt::format("  and {} rarer ones, which --json lists\n", winners.size() - most_outcomes);
+  text += share_line(cell.outcomes.back().name, cell.outcomes.back().agents, "");
+  text += share_line("wrong", cell.wrong,
+                     cell.time.converged.n == 0 ? "but no agent converged" : "converged, not on the best");
+  for (auto [name, total] : cell.totals) {
+    std::ranges::replace(name, '_', ' ');
+    text += fmt::format("  {}: {} of {}\n", name, grouped(total), grouped(cell.steps));
+  }
+  return text;
+}
+
+std::string time_text(double time) {
+  if (std::isnan(time)) return "censored";
+  return time < 1000 ? fmt::format("{:.4g}", time) : fmt::format("{:.0f}", time);
+}
+
+std::string histogram_lines(const Histogram& histogram) {
+  const std::size_t bins = histogram.counts.size();
+  const std::size_t group = (bins + most_bars - 1) / most_bars;
+  std::vector<std::uint64_t> counts((bins + group - 1) / group);
+  for (std::size_t i = 0; i < bins; ++i) counts[i / group] += histogram.counts[i];
+  const auto tallest = static_cast<double>(std::ranges::max(counts));
+  std::string text;
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    text += fmt::format("  {:>8} to {:<8}{:>14} {}\n", time_text(histogram.edges[i * group]),
+                        time_text(histogram.edges[std::min(bins, (i + 1) * group)]), grouped(counts[i]),
+                        bar(longest_bar * static_cast<double>(counts[i]) / tallest));
+  }
+  return text;
+}
+
+std::string time_lines(const TimeMetric& time) {
+  const Estimate& converged = time.converged;
+  if (converged.n == 0) return "No agent converged within the horizon.\n";
+  std::string text = fmt::format("{} to converge\n", time.name);
+  if (converged.n > 1) {
+    const int decimals =
+        converged.se > 0 ? std::clamp(1 - static_cast<int>(std::floor(std::log10(converged.se))), 0, 12) : 2;
+    text += fmt::format("  converged agents: mean {1:.{0}f} (standard error {2:.{0}f}), sd {3:.{0}f}\n", decimals,
+                        converged.mean, converged.se, converged.sd);
+  }
+  const auto at = [&](double probability) {
+    return *std::ranges::find(time.quantiles, probability, &Quantile::probability);
+  };
+  const Quantile median = at(0.5);
+  text += fmt::format("  all agents: median {}", time_text(median.value));
+  if (!std::isnan(median.interval[1]))
+    text += fmt::format(" (95% interval {} to {})", time_text(median.interval[0]), time_text(median.interval[1]));
+  text += fmt::format("; 5th percentile {}, 95th {}\n\n", time_text(at(0.05).value), time_text(at(0.95).value));
+  return text + histogram_lines(time.histogram);
+}
+
+std::string answer_lines(const CellResult& cell, const DataReport& data) {
+  std::string text = fmt::format("answer: {}\n", cell.answer);
+  if (cell.answer == "undecided") {
+    text +=
+        fmt::format("  No model won {:g}% of the agents: {}. The leader is not an answer.\n", 100 * data.answer_share,
+                    cell.outcomes.back().agents.share > 0.5 ? "most did not converge within the horizon"
+                                                            : "the models' rewards are too close at this rate");
+  }
+  std::vector<std::string> scores;
+  scores.reserve(data.bic.size());
+  for (const auto& [model, bic] : data.bic) scores.push_back(fmt::format("{} {:.1f}", model, bic));
+  return text + fmt::format("  BIC less the smallest: {}\n", fmt::join(scores, ", "));
+}
+
+std::string run_lines(const Result& result) {
+  const RunInfo& run = result.run;
+  const auto steps = static_cast<double>(result.cells.front().steps);
+  std::string text = fmt::format("{} ({}): {}, {}steps/s, digest {:016x}\n", run.backend, run.device,
+                                 duration(run.seconds), with_prefix(steps / run.simulation_seconds), result.digest);
+  if (!run.choice.empty()) text += fmt::format("auto took {}: {}\n", run.backend, run.choice);
+  if (!run.complete) text += "INCOMPLETE: interrupted, so these are the results of the first whole batches only\n";
+  return text;
+}
+
+}  // namespace
+
+std::string report(const Result& result) {
+  std::string text = heading(result);
+  for (const CellResult& cell : result.cells) {
+    if (cell.data) text += data_lines(*cell.data);
+    if (cell.agents == 0) continue;
+    text += "\n" + outcome_table(cell) + "\n" + time_lines(cell.time);
+    if (cell.data) text += "\n" + answer_lines(cell, *cell.data);
+  }
+  return text + "\n" + run_lines(result);
+}
+
+}  // namespace cogens::cli

@@ -1,0 +1,83 @@
+#include "cli/show.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "study/cell.hpp"
+
+namespace cogens::cli {
+namespace {
+
+std::string section_of(const Key& key) {
+  const std::size_t dot = key.name.find('.');
+  return dot == std::string::npos ? "" : key.name.substr(0, dot);
+}
+
+/// A key whose default follows others is commented out, so that it goes on following them when the file is edited.
+std::string key_lines(const Key& key, const Study& study, const Cell& cell) {
+  const auto resolved = std::ranges::find(cell.keys, key.name, &KeyValues::value_type::first);
+  const bool applies = resolved != cell.keys.end();
+  const std::optional<Value> value = applies ? resolved->second : key.usual;
+  const bool active = applies && (key.follows.empty() || study.settings().contains(key.name));
+  const std::string example = key.type == Key::Type::names ? R"(["x", "y"])" : R"("points.csv")";
+  std::string text = fmt::format("# {}\n#   {}", key.help, key.accepts());
+  if (!key.follows.empty()) text += fmt::format("; default: {}", key.follows);
+  return text + fmt::format("\n{}{} = {}\n\n", active ? "" : "# ", key.name.substr(key.name.find('.') + 1),
+                            value ? to_toml(*value) : example);
+}
+
+std::string key_table(const std::string& title, const std::vector<Key>& keys) {
+  std::string text = fmt::format("## {}\n\n| Key | Default | Accepts | Meaning |\n|---|---|---|---|\n", title);
+  for (const Key& key : keys) {
+    const std::string usual = key.usual ? fmt::format("`{}`", to_toml(*key.usual)) : "";
+    text += fmt::format("| `{}` | {}{}{} | {} | {} |\n", key.name, usual,
+                        usual.empty() || key.follows.empty() ? "" : "; ", key.follows, key.accepts(), key.help);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string list_studies() {
+  std::string text;
+  for (const Learner& learner : learners()) {
+    for (const BuiltInStudy& study : learner.studies) text += fmt::format("{:<12}{}\n", study.name, study.description);
+  }
+  return text;
+}
+
+std::string show_study(const std::string& name) {
+  const Study study(name);
+  const Cell cell = resolve(study);
+  const std::vector<Key> keys = keys_of(learner_of(study));
+  std::vector<std::string> sections{""};
+  for (const auto& list : {learner_of(study).keys, general_keys()}) {
+    for (const Key& key : list) {
+      if (std::ranges::count(sections, section_of(key)) == 0) sections.push_back(section_of(key));
+    }
+  }
+  std::string text =
+      "# Save this to a file, edit it, and give its path to `cogens run`.\n"
+      "# A key that is commented out keeps a default that follows the other keys.\n\n";
+  for (const std::string& section : sections) {
+    if (!section.empty()) text += fmt::format("[{}]\n", section);
+    for (const Key& key : keys) {
+      if (section_of(key) == section) text += key_lines(key, study, cell);
+    }
+  }
+  text.pop_back();
+  return text;
+}
+
+std::string key_tables() {
+  std::string text = "# Keys\n\nAs `cogens show --keys` prints them.\n\n" + key_table("Every study", general_keys());
+  for (const Learner& learner : learners()) {
+    std::vector<Key> keys = learner.keys;
+    std::ranges::stable_sort(keys, {}, section_of);
+    text += "\n" + key_table(fmt::format("`learner = \"{}\"`", learner.name), keys);
+  }
+  return text;
+}
+
+}  // namespace cogens::cli

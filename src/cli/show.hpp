@@ -1,0 +1,16 @@
+// What `cogens show` prints, all from the learners' declarations.
+#pragma once
+
+#include <string>
+
+namespace cogens::cli {
+
+std::string list_studies();
+
+/// A study as commented TOML that runs as the study does. Throws InputError.
+std::string show_study(const std::string& name);
+
+/// Every key, as Markdown tables.
+std::string key_tables();
+
+}  // namespace cogens::cli

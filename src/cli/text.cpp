@@ -1,0 +1,45 @@
+#include "cli/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace cogens::cli {
+
+std::string grouped(std::uint64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
+
+std::string with_prefix(double value) {
+  constexpr std::array prefixes{"", "k", "M", "G", "T", "P"};
+  std::size_t power = 0;
+  for (; value >= 999.5 && power + 1 < prefixes.size(); ++power) value /= 1000;
+  return fmt::format("{:.3g} {}{}", value, prefixes[power], power > 0 ? " " : "");
+}
+
+std::string duration(double seconds) {
+  if (seconds < 10) return fmt::format("{:.2f} s", seconds);
+  if (seconds < 120) return fmt::format("{:.0f} s", seconds);
+  return seconds < 7200 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
+}
+
+std::string percent(double share) {
+  if (share == 0 || share == 1) return fmt::format("{}%", 100 * share);
+  const int decimals = std::max(2, static_cast<int>(std::ceil(-std::log10(100 * std::min(share, 1 - share)))) + 1);
+  return fmt::format("{:.{}f}%", 100 * share, decimals);
+}
+
+std::string bar(double length) {
+  constexpr std::array eighths{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  const auto total = static_cast<std::size_t>(std::ceil(8 * length));
+  std::string text;
+  for (std::size_t i = 0; i < total / 8; ++i) text += "█";
+  return text + eighths[total % 8];
+}
+
+std::string printable(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  return text;
+}
+
+}  // namespace cogens::cli

@@ -1,0 +1,112 @@
+#include "ensemble/batch.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cogens {
+namespace {
+
+/// Chooses how many steps each pass takes, which changes the speed and nothing else.
+///
+/// An agent that stops idles its lane for the rest of the pass. If a share h of agents stop each step, a pass of n
+/// steps wastes h n / 2 of its work and spends `cost` / n on refilling, which is least at n = √(2 cost / h).
+class Pacer {
+ public:
+  Pacer(bool stops, double cost) : stops_(stops), cost_(cost) {}
+
+  [[nodiscard]] Steps next(u32 from, u32 limit) const {
+    // No pass outlasts a quarter of the time so far, since agents may begin to stop at any moment.
+    const double best = std::min(std::sqrt(2 * cost_ * exposure_ / std::max(stopped_, 1e-9)), from / 4.0);
+    const auto length = static_cast<u64>(stops_ ? std::clamp(best, shortest, longest) : longest);
+    const u64 to = (from + length) / 4 * 4;  // a block of random words serves four steps
+    return {from, to + length / 2 < limit ? static_cast<u32>(to) : limit};
+  }
+
+  void record(Steps steps, u32 before, u32 after) {
+    exposure_ = exposure_ / 2 + 1.0 * before * (steps.to - steps.from);
+    stopped_ = stopped_ / 2 + (before - after);
+  }
+
+ private:
+  static constexpr double shortest = 16;
+  static constexpr double longest = 4096;  // so that an interruption is noticed soon
+
+  bool stops_;
+  double cost_;
+  double exposure_ = 0, stopped_ = 0;  // recent agent-steps, and the stops among them
+};
+
+/// Builds the curves. A stopped agent is observed once more, at the next mark, and counts with that value ever after.
+class CurveRecorder {
+ public:
+  CurveRecorder(u32 agents, std::size_t quantities) : watched_(agents), settled_(quantities) {}
+
+  MarkTally observe(Engine& engine, u32 running, u32 step) {
+    if (watched_ == 0) return {0, settled_};
+    const Observation observation = engine.observe(running, watched_, step);
+    watched_ = running;
+    MarkTally mark{running, {}};
+    for (std::size_t i = 0; i < settled_.size(); ++i) {
+      settled_[i] += Moments(observation.stopped[i]);
+      mark.quantities.push_back(Moments(observation.running[i]) += settled_[i]);
+    }
+    return mark;
+  }
+
+ private:
+  u32 watched_;
+  std::vector<Moments> settled_;
+};
+
+void add_records(Records records, Batch& batch) {
+  Tally& tally = batch.tally;
+  tally.agents = batch.count;
+  for (const Sums& sums : records.sums) tally.record.emplace_back(sums);
+  tally.time_bins.assign(records.time_bins.begin(), records.time_bins.end());
+  for (u32 outcome = 0; outcome < records.outcomes.size(); ++outcome) {
+    const OutcomeCount& found = records.outcomes[outcome];
+    if (found.count == 0) continue;
+    OutcomeTally& kept = tally.outcomes[outcome];
+    kept.count = found.count;
+    for (int i = 0; i < static_cast<int>(std::min(found.count, examples_kept)); ++i) {
+      kept.examples.push_back(
+          {batch.first_agent + found.slots[i], u64{found.hashes[i].high} << 32 | found.hashes[i].low});
+    }
+  }
+  batch.words = std::move(records.words);
+}
+
+}  // namespace
+
+bool run_batch(const Cell& cell, Engine& engine, double pass_cost, bool with_words, const PassMonitor& monitor,
+               Batch& batch) {
+  const u32 horizon = cell.model.horizon;
+  Pacer pacer(cell.model.stops, pass_cost);
+  u32 running = batch.count;
+  u32 step = 0;
+  const auto remaining = [&] { return running * (1 - 1.0 * step / horizon); };
+  const auto advance_to = [&](u32 limit) {
+    while (running > 0 && step < limit) {
+      const Steps steps = pacer.next(step, limit);
+      const u32 before = running;
+      const double remaining_before = remaining();
+      running = engine.advance(running, steps);
+      step = steps.to;
+      pacer.record(steps, before, running);
+      if (!monitor(u64{before + running} * (steps.to - steps.from) / 2, remaining_before - remaining())) return false;
+    }
+    return true;
+  };
+
+  engine.start(batch.first_agent, batch.count);
+  CurveRecorder curves(batch.count, cell.model.curves.size());
+  for (const u32 mark : cell.marks) {
+    if (!advance_to(mark)) return false;
+    batch.tally.marks.push_back(curves.observe(engine, running, mark));
+  }
+  if (!advance_to(horizon)) return false;
+  add_records(engine.finish(batch.count, with_words), batch);
+  return true;
+}
+
+}  // namespace cogens

@@ -1,0 +1,120 @@
+#include "ensemble/verify.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/math/distributions/binomial.hpp>
+#include <cmath>
+
+#include "cogens/numerics/float_environment.hpp"
+#include "cpu/targets.hpp"
+#include "ensemble/simulate.hpp"
+#include "kernels/gpu.hpp"
+#include "statistics/estimates.hpp"
+
+namespace cogens {
+namespace {
+
+using Status = Check::Status;
+
+constexpr u64 max_agents = 1'000'000;  // their records are held in memory
+
+struct Run {
+  Tally tally;
+  std::vector<std::vector<u32>> records;
+};
+
+Run run_with_records(const Cell& cell, const Options& options) {
+  Run run;
+  run.tally = simulate(cell, choose_backend(cell, options), options, [&](const Batch& batch) {
+    for (u32 slot = 0; slot < batch.count; ++slot) {
+      std::vector<u32>& record = run.records.emplace_back();
+      for (u32 column = 0; column < cell.model.record_words(); ++column) record.push_back(batch.word(column, slot));
+    }
+  });
+  return run;
+}
+
+Check same_bits(const std::string& name, const Cell& cell, const Options& options, const Run& expected) {
+  const Run run = run_with_records(cell, options);
+  const auto differing = std::ranges::mismatch(run.records, expected.records).in1;
+  if (differing != run.records.end()) {
+    const u64 agent = cell.first_agent + static_cast<u64>(differing - run.records.begin());
+    return {name, Status::failed,
+            fmt::format("digest {:016x}, not {:016x}; agent {} is the first to differ", run.tally.digest(),
+                        expected.tally.digest(), agent)};
+  }
+  if (run.tally != expected.tally)
+    return {name, Status::failed, "the agents are the same, but their statistics differ"};
+  return {name, Status::passed, fmt::format("digest {:016x}", run.tally.digest())};
+}
+
+/// The same outcome at the same step, with the same final probabilities but for rounding.
+bool follows(const Model& model, const std::vector<u32>& fast, const std::vector<u32>& exact) {
+  if (!std::equal(fast.begin(), fast.begin() + first_own_column, exact.begin())) return false;
+  for (std::size_t i = 0; i < model.record.size(); ++i) {
+    const Column& column = model.record[i];
+    const double gap = column.decode(fast[first_own_column + i]) - column.decode(exact[first_own_column + i]);
+    if (column.type == Column::Type::fixed && std::abs(gap) > 1e-5) return false;
+  }
+  return true;
+}
+
+Check follows_reference(const Cell& cell, const Run& fast, const Run& exact) {
+  u64 matching = 0;
+  for (std::size_t i = 0; i < fast.records.size(); ++i)
+    matching += follows(cell.model, fast.records[i], exact.records[i]) ? 1U : 0U;
+  const double share = static_cast<double>(matching) / static_cast<double>(cell.agents);
+  const double steps = static_cast<double>(fast.tally.record[steps_column].sum) / static_cast<double>(cell.agents);
+  return {"reference, agents", share >= 0.99 ? Status::passed : Status::failed,
+          fmt::format("{} of {} match ({:.2f}%) over {:.0f} steps", matching, cell.agents, 100 * share, steps)};
+}
+
+/// Nearly all agents are the same ones, so the means differ by far less than their standard errors.
+Check same_curves(const Cell& cell, const Run& fast, const Run& exact) {
+  const std::string name = "reference, curves";
+  if (cell.marks.empty()) return {name, Status::skipped, "the study has none"};
+  for (std::size_t mark = 0; mark < cell.marks.size(); ++mark) {
+    for (std::size_t i = 0; i < cell.model.curves.size(); ++i) {
+      const Column& curve = cell.model.curves[i];
+      const Estimate a = estimate(fast.tally.marks[mark].quantities[i], cell.agents, curve.unit);
+      const Estimate b = estimate(exact.tally.marks[mark].quantities[i], cell.agents, curve.unit);
+      const double rounding = 1e-5 * std::max(1.0, std::abs(b.mean));
+      if (std::abs(a.mean - b.mean) > 2 * std::hypot(a.se, b.se) + rounding) {
+        return {name, Status::failed,
+                fmt::format("{} at step {} is {:.6g}, not {:.6g}", curve.name, cell.marks[mark], a.mean, b.mean)};
+      }
+    }
+  }
+  return {name, Status::passed, fmt::format("within two standard errors at {} marks", cell.marks.size())};
+}
+
+}  // namespace
+
+std::vector<Check> verify_cell(const Cell& cell, const Options& options) {
+  const DefaultFloatEnvironment environment;
+  const Run fast = run_with_records(cell, {.backend = "cpu", .threads = options.threads});
+  std::vector<Check> checks;
+  for (const HostTarget& target : host_targets()) {
+    // Odd batches on an odd number of threads, against the usual ones above.
+    checks.push_back(same_bits("cpu, " + target.name, cell,
+                               {.backend = "cpu", .simd = target.name, .threads = 7, .batch = 333}, fast));
+  }
+  const gpu::Device device = gpu::find_device();
+  checks.push_back(device.problem.empty() ? same_bits("gpu", cell, {.backend = "gpu"}, fast)
+                                          : Check{"gpu", Status::skipped, device.problem});
+  const Run exact = run_with_records(cell, {.backend = "reference", .threads = options.threads});
+  checks.push_back(follows_reference(cell, fast, exact));
+  checks.push_back(same_curves(cell, fast, exact));
+  return checks;
+}
+
+std::vector<Check> verify(const Study& study, const Options& options) {
+  const Cell cell = resolve(study);
+  if (cell.agents > max_agents) {
+    throw InputError(fmt::format("agents is {}, but verify compares at most {}; choose fewer with --agents",
+                                 cell.agents, max_agents));
+  }
+  return verify_cell(cell, options);
+}
+
+}  // namespace cogens

@@ -1,0 +1,183 @@
+// The `oldl` learner's declaration, and the single-precision tables of its fast backends.
+#include "cogens/learners/oldl.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "cogens/numerics/table_maths.hpp"
+#include "learners/oldl_rewards.hpp"
+#include "reference/oldl.hpp"
+
+namespace cogens {
+namespace {
+
+DataParams data_params(const OldlProblem& problem) {
+  DataParams data{};
+  data.grid = ShuffleGrid::covering(problem.points);
+  data.dimensions = static_cast<u32>(problem.dimensions());
+  data.mode = problem.mode;
+  data.order = problem.order;
+  data.source.uniform = problem.source == SourceKind::uniform;
+  data.source.carry = static_cast<float>(problem.correlation);
+  const double fresh = data.source.uniform ? std::numbers::sqrt3 : 1;
+  for (u32 i = 0; i < data.dimensions; ++i) {
+    const double kept = i == 0 ? 0 : problem.correlation;
+    data.source.scale[static_cast<int>(i)] = static_cast<float>(problem.sds[i] * fresh * std::sqrt(1 - kept * kept));
+  }
+  return data;
+}
+
+Points draw_points(const DataParams& data, u64 seed, Purpose purpose, u32 first, u32 count) {
+  const RandomKey key = RandomKey::from_seed(seed);
+  const RandomStream<ScalarLanes> random{&key, {0, 0}};
+  Points points{data.dimensions, {}};
+  points.values.reserve(std::size_t{count} * data.dimensions);
+  for (u32 n = 0; n < count; ++n) {
+    const auto x = generate_point<ScalarLanes, max_dimensions>(data, random, purpose, first + n);
+    points.values.insert(points.values.end(), &x[0], &x[0] + data.dimensions);
+  }
+  return points;
+}
+
+void add_candidates(const OldlProblem& problem, const OldlParams& params, TableBuilder& tables) {
+  for (u32 word = 0; word < 4 * params.rows_per_candidate(); ++word) tables.add(0U);
+  for (std::size_t k = 1; k < problem.selection.priors.size(); ++k) {
+    const Gaussian& gaussian = problem.gaussian(k);
+    tables.add(problem.cutoff + problem.grid.reward_offset + gaussian.log_peak);
+    for (std::size_t i = 0; i < problem.dimensions(); ++i) {
+      for (std::size_t j = 0; j <= i; ++j) tables.add(gaussian.whitening[i][j] / std::numbers::sqrt2);
+    }
+    tables.finish_row();
+  }
+}
+
+void add_points(const Points& points, const DataParams& data, TableBuilder& tables) {
+  for (std::size_t n = 0; n < points.size(); ++n) {
+    for (u32 i = 0; i < data.words_per_point(); ++i) tables.add(i < data.dimensions ? points.at(n, i) : 0.0);
+  }
+}
+
+/// Without `bounds` the box starts empty.
+void set_box(const OldlProblem& problem, const std::optional<Bounds>& bounds, OldlParams& params) {
+  constexpr double far = 1e30;
+  for (int i = 0; i < max_dimensions; ++i) {
+    const auto column = static_cast<std::size_t>(i);
+    const bool used = column < problem.dimensions();
+    params.min_side[i] = used ? static_cast<float>(problem.sds[column]) : 1;
+    if (!used) continue;
+    params.low[i] = static_cast<float>(bounds ? bounds->low[column] : far);
+    params.high[i] = static_cast<float>(bounds ? bounds->high[column] : -far);
+  }
+}
+
+RewardSizes reward_sizes(const OldlProblem& problem, const MeanRewards& means) {
+  const double cutoff = problem.cutoff + problem.grid.reward_offset;
+  double gaussian_peak = -std::numeric_limits<double>::infinity();
+  for (std::size_t k = 1; k < problem.selection.priors.size(); ++k) {
+    gaussian_peak = std::max(gaussian_peak, problem.gaussian(k).log_peak);
+  }
+  double uniform_peak = 0;
+  for (const double sd : problem.sds) uniform_peak -= table::log(sd);
+  const auto reward = [&](double log_g) {
+    const double t = std::max(0.0, cutoff + log_g);
+    return std::min(t * t * t, problem.selection.max_step / problem.selection.rate);
+  };
+  int exponent = 0;
+  std::frexp(std::max(reward(std::max(gaussian_peak, uniform_peak)), 1e-9), &exponent);
+  // In d dimensions most points score (d - 2) / 2 further below the peak than in two.
+  return {.typical = std::ranges::max(means.by_candidate),
+          .large = reward(gaussian_peak - std::max(0.0, static_cast<double>(problem.dimensions()) / 2 - 1)),
+          .scale = std::ldexp(1, 30 - exponent)};
+}
+
+void declare_data(OldlProblem& problem, Model& model) {
+  for (std::size_t i = 0; i < problem.dimensions(); ++i) {
+    const auto& user = problem.user_data;
+    model.trace.push_back(
+        {fmt::format("x{}", i), Column::Type::real, user ? user->sds[i] : 1, user ? user->means[i] : 0});
+  }
+  if (!problem.user_data) return;
+  model.data = problem.user_data->report;
+  model.data_file = std::move(problem.data_file);
+  model.usual_agents = 2000;  // each takes 10 to 200 times as many steps, and the answer is a share
+}
+
+Model prepare(Settings& settings, u64 seed) {
+  const auto shared_problem = std::make_shared<OldlProblem>(read_oldl_problem(settings));
+  OldlProblem& problem = *shared_problem;
+  OldlParams params{};
+  params.data = data_params(problem);
+  params.rate = static_cast<float>(problem.selection.rate);
+  params.cutoff = static_cast<float>(problem.cutoff + problem.grid.reward_offset);
+  params.max_reward = static_cast<float>(problem.selection.max_step / problem.selection.rate);
+  params.running_box = problem.running_box;
+
+  // A stream's fixed box bounds the points that `shared` would use.
+  const bool shared = problem.mode == DataMode::shared;
+  const bool common_box = !problem.running_box && problem.mode != DataMode::own;
+  const bool draws_points = !problem.user_data && (shared || common_box);
+  const Points drawn = draw_points(params.data, seed, Purpose::shared_point, 0, draws_points ? problem.points : 0);
+  const Points& points = problem.user_data ? problem.user_data->points : drawn;
+  const std::optional<Bounds> box = common_box ? std::optional(Bounds::of(points)) : std::nullopt;
+  set_box(problem, box, params);
+  const auto survey = [&](u32 first, u32 count) {
+    return draw_points(params.data, seed, Purpose::survey_point, first, count);
+  };
+  const MeanRewards means = shared ? mean_rewards(problem, points) : survey_rewards(problem, survey, box);
+
+  TableBuilder tables;
+  add_candidates(problem, params, tables);
+  params.data.points_at = tables.size() / 4;
+  if (shared) add_points(points, params.data, tables);
+  params.mean_rewards_at = tables.size();
+  for (const double mean : means.by_candidate) tables.add(mean);
+
+  Model model;
+  const RewardSizes sizes = reward_sizes(problem, means);
+  params.reward_scale = static_cast<float>(sizes.scale);
+  params.selection = set_up_selection(problem.selection, problem.models, sizes, tables, model);
+  model.use_kernels<Oldl>(params);
+  model.tables = tables.rows();
+  model.best_outcomes = means.best_models;
+  model.time_name = "epochs";
+  model.steps_per_time = problem.points;
+  model.usual_mark_spacing = 400;
+  declare_data(problem, model);
+  model.reference = [world = std::make_shared<const reference::OldlWorld>(shared_problem, seed), seed](u64 agent) {
+    return std::make_unique<reference::OldlAgent>(world, reference::Random(seed, agent));
+  };
+  return model;
+}
+
+}  // namespace
+
+Learner oldl_learner() {
+  return {
+      .name = "oldl",
+      .keys = oldl_keys(),
+      .studies = {{"oldl", "The experiment of Ilin et al. (2013): OL-DL finds the model of 800 points"},
+                  {"throughput",
+                   "The benchmark: 8000 steps of OL-DL an agent, on shared points",
+                   {{"data.mode", "shared"},
+                    {"data.order", "replace"},
+                    {"stop.until", "horizon"},
+                    {"stop.max_epochs", 10},
+                    {"curves.enabled", false}}}},
+      .checks = {{},
+                 {"data.source=uniform", "models.box=fixed", "data.points=301"},
+                 {"data.source=diag", "data.mode=stream", "models.box=fixed"},
+                 {"data.mode=shared", "data.order=replace", "stop.until=horizon", "stop.max_epochs=5"},
+                 {"data.dimensions=1", "data.order=replace", "learning.rate=1e-4", "stop.until=candidate"},
+                 {"data.dimensions=3", "data.mode=shared", "learning.rate=1e-3"},
+                 {"data.dimensions=16", "learning.rate=2e-5"},
+                 {"models.full_counts=[5,5,12]", "models.diag_counts=[15,20]", "learning.rate=1e-4"},
+                 {"models.diag_counts=[8,7]", "data.dimensions=5", "data.mode=shared", "learning.rate=5e-5"}},
+      .prepare = prepare,
+  };
+}
+
+}  // namespace cogens

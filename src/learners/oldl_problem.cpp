@@ -1,0 +1,232 @@
+// OL-DL's keys, and how their defaults follow one another.
+#include "learners/oldl_problem.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cogens/numerics/table_maths.hpp"
+#include "study/files.hpp"
+
+namespace cogens {
+namespace {
+
+constexpr std::uintmax_t max_file_mib = 2048;
+constexpr double user_data_horizon = 2e6;  // learning takes a number of steps, whatever N is
+
+struct Preset {
+  double size_span, diag_ratio_span, full_ratio_span, max_correlation, min_lambda, source_correlation;
+};
+constexpr Preset tuned{1.25, 8, 1.5, 0.9, 0.6, 0.9};
+constexpr Preset plain{2, 4, 4, 0.8, 0.5, 0.8};
+
+void read_user_data(Settings& settings, OldlProblem& problem) {
+  const auto file = settings.get<std::string>("data.file");
+  std::vector<std::string> wanted;
+  if (settings.given("data.columns")) wanted = settings.get<std::vector<std::string>>("data.columns");
+  problem.data_file = read_file(file, max_file_mib);
+  const DataSet& data = problem.user_data.emplace(read_data_set(file, problem.data_file, wanted));
+  settings.get("data.columns", data.report.columns);
+  problem.source = SourceKind::file;
+  problem.points = static_cast<u32>(data.points.size());
+  problem.sds.assign(data.points.dimensions, 1);
+}
+
+void read_source(Settings& settings, OldlProblem& problem) {
+  const auto source = settings.get<std::string>("data.source");
+  problem.source = source == "uniform" ? SourceKind::uniform : source == "full" ? SourceKind::full : SourceKind::diag;
+  problem.points = static_cast<u32>(settings.get<std::int64_t>("data.points"));
+  problem.sds.assign(static_cast<std::size_t>(settings.get<std::int64_t>("data.dimensions")), 1);
+}
+
+/// Off the automatic grid, a source's columns need not have a standard deviation of 1. Returns the unit.
+double read_scales(Settings& settings, OldlProblem& problem) {
+  if (problem.source == SourceKind::diag) {
+    problem.sds = settings.get<std::vector<double>>("data.diag_sds");
+    if (problem.sds.size() != 2) settings.refuse("data.diag_sds", "; give two standard deviations");
+  }
+  const auto unit = settings.get<double>("data.unit");
+  for (double& sd : problem.sds) sd *= unit;
+  return unit;
+}
+
+template <std::size_t N>
+std::array<int, N> read_counts(Settings& settings, const std::string& key) {
+  const auto given = settings.get<std::vector<double>>(key);
+  if (given.size() != N) settings.refuse(key, fmt::format("; give {} counts", N));
+  std::array<int, N> counts{};
+  std::ranges::transform(given, counts.begin(), [](double count) { return static_cast<int>(count); });
+  return counts;
+}
+
+GridSpec read_grid_spec(Settings& settings, const Preset& preset, bool automatic, bool user_data) {
+  GridSpec spec{};
+  spec.unit = settings.get<double>("models.scale");
+  spec.size_span = settings.get("models.size_span", preset.size_span);
+  spec.full_ratio_span = settings.get("models.full_ratio_span", preset.full_ratio_span);
+  spec.diag_ratio_span =
+      settings.get("models.diag_ratio_span", automatic ? spec.full_ratio_span : preset.diag_ratio_span);
+  if (!user_data) spec.max_correlation = settings.get("models.max_correlation", preset.max_correlation);
+  spec.min_lambda = settings.get("models.min_lambda", preset.min_lambda);
+  if (automatic) spec.min_eigenvalue = settings.get<double>("models.min_eigenvalue");
+  spec.full_counts = read_counts<3>(settings, "models.full_counts");
+  spec.diag_counts = read_counts<2>(settings, "models.diag_counts");
+  if (spec.full_counts[2] % 2 != 0) {
+    settings.refuse("models.full_counts", "; correlations come in pairs of opposite sign, so make the last count even");
+  }
+  const double full = 1.0 * spec.full_counts[0] * spec.full_counts[1] * spec.full_counts[2];
+  const double diag = 1.0 * spec.diag_counts[0] * spec.diag_counts[1];
+  if (1 + full + diag > max_urn_size) {
+    settings.refuse(full >= diag ? "models.full_counts" : "models.diag_counts",
+                    fmt::format(", which makes {} candidates in all; the limit is {}", 1 + full + diag, max_urn_size));
+  }
+  return spec;
+}
+
+void read_grid(Settings& settings, OldlProblem& problem) {
+  const bool user_data = problem.source == SourceKind::file;
+  const bool must_be_automatic = user_data || problem.dimensions() != 2;
+  const auto name = settings.get<std::string>("models.grid", must_be_automatic ? "auto" : "tuned");
+  const bool automatic = name == "auto";
+  if (must_be_automatic && !automatic) {
+    settings.refuse("models.grid",
+                    ", which is for synthetic sources in two dimensions; set it to \"auto\" or remove it");
+  }
+  const Preset& preset = name == "plain" ? plain : tuned;
+  if (problem.source == SourceKind::full)
+    problem.correlation = settings.get("data.correlation", preset.source_correlation);
+  GridSpec spec = read_grid_spec(settings, preset, automatic, user_data);
+  if (problem.user_data) {
+    problem.grid = automatic_grid(spec, sample_correlation(problem.user_data->points), problem.points);
+  } else if (automatic) {
+    problem.grid = automatic_grid(spec, decaying_correlation(problem.dimensions(), problem.correlation), std::nullopt);
+  } else {
+    spec.unit *= read_scales(settings, problem);
+    problem.grid = fixed_grid(spec);
+  }
+}
+
+/// Models are equally likely at the start, and so are the candidates within a model.
+void set_priors(OldlProblem& problem) {
+  std::vector<std::pair<std::string, std::size_t>> models{
+      {"uniform", 1}, {"full", problem.grid.full.size()}, {"diag", problem.grid.diag.size()}};
+  std::erase_if(models, [](const auto& model) { return model.second == 0; });
+  std::vector<double>& priors = problem.selection.priors;
+  for (const auto& [name, count] : models) {
+    problem.models.push_back(name);
+    priors.insert(priors.end(), count, 1 / static_cast<double>(models.size() * count));
+    problem.selection.group_ends.push_back(static_cast<u32>(priors.size()));
+  }
+}
+
+void read_learning(Settings& settings, OldlProblem& problem) {
+  const bool user_data = problem.source == SourceKind::file;
+  SelectionSpec& selection = problem.selection;
+  selection.rate = user_data ? settings.get("learning.rate", 2e-6) : settings.get<double>("learning.rate");
+  selection.max_step = settings.get<double>("learning.max_step");
+  problem.cutoff = settings.get<double>("learning.cutoff");
+  const auto until = settings.get<std::string>("stop.until");
+  selection.by_candidate = until == "candidate";
+  selection.stops = until != "horizon";
+  selection.threshold = settings.get<double>("stop.threshold");
+  const double epochs = user_data ? settings.get("stop.max_epochs", std::ceil(user_data_horizon / problem.points))
+                                  : settings.get<double>("stop.max_epochs");
+  const double steps = std::round(epochs * problem.points);
+  if (steps < 1 || steps > max_horizon) {
+    settings.refuse("stop.max_epochs",
+                    fmt::format(", which is {} steps of {} points an epoch; choose from 1 to {} steps", steps,
+                                problem.points, max_horizon));
+  }
+  selection.horizon = static_cast<u32>(steps);
+}
+
+void report_bic(Settings& settings, DataSet& data, const OldlProblem& problem) {
+  const auto n = static_cast<double>(problem.points);
+  const auto d = static_cast<double>(problem.dimensions());
+  double log_volume = 0;
+  for (std::size_t i = 0; i < problem.dimensions(); ++i) {
+    double low = 0;
+    double high = 0;
+    for (std::size_t point = 0; point < problem.points; ++point) {
+      low = std::min(low, data.points.at(point, i));
+      high = std::max(high, data.points.at(point, i));
+    }
+    log_volume += table::log(high - low);
+  }
+  const double diag = n * d * (1 + table::log_two_pi);
+  const std::map<std::string, double> bic{
+      {"uniform", 2 * n * log_volume},
+      {"full", diag + n * problem.grid.log_determinant + d * (d - 1) * table::log(n) / 2},
+      {"diag", diag}};
+  double least = diag;
+  for (const std::string& model : problem.models) least = std::min(least, bic.at(model));
+  for (const std::string& model : problem.models) data.report.bic.emplace_back(model, bic.at(model) - least);
+  data.report.answer_share = settings.get<double>("answer.share");
+}
+
+}  // namespace
+
+std::vector<Key> oldl_keys() {
+  using Type = Key::Type;
+  const std::string synthetic = "not with data.file";
+  const auto by_preset = [](double Preset::* field, const char* more = "") {
+    return fmt::format("{} with models.grid = \"plain\"{}", plain.*field, more);
+  };
+  // clang-format off
+  std::vector<Key> keys{
+      {"data.source", Type::choice, "full", "The distribution of synthetic points.", 0, 0, {"uniform", "full", "diag"}, synthetic},
+      {"data.file", Type::path, std::nullopt, "Your own points, as CSV or other delimited text, in place of a source.", 0, 0, {}, "none"},
+      {"data.columns", Type::names, std::nullopt, "The file's columns to use; 1 to 16.", 0, 0, {}, "only with data.file; every column of measurements"},
+      {"data.mode", Type::choice, "own", "Each agent draws its own points once, all share one set, or every point is fresh.", 0, 0, {"own", "shared", "stream"}, "\"shared\" with data.file"},
+      {"data.order", Type::choice, "shuffle", "Reshuffle every epoch, or draw rows with replacement. A stream has no order.", 0, 0, {"shuffle", "replace"}},
+      {"data.points", Type::integer, 800, "N, the points in a data set and in an epoch.", 1, max_points, {}, synthetic},
+      {"data.dimensions", Type::integer, 2, "d, the coordinates of a point.", 1, max_dimensions, {}, synthetic},
+      {"data.unit", Type::real, 1.0, "Scales the source and the candidates together.", 1e-6, 1e6, {}, "not with the automatic grid"},
+      {"data.correlation", Type::real, tuned.source_correlation, "ρ: columns i and j have correlation ρ^abs(i-j).", -0.9999, 0.9999, {}, by_preset(&Preset::source_correlation, "; only for the full source")},
+      {"data.diag_sds", Type::reals, std::vector{2.0, 0.5}, "The two standard deviations, in units.", 1e-3, 1e3, {}, "only for the diag source, and not with the automatic grid"},
+      {"models.grid", Type::choice, "tuned", "The Gaussian candidates: a preset, or built from the data's correlations.", 0, 0, {"tuned", "plain", "auto"}, "\"auto\" with data.file or unless data.dimensions is 2"},
+      {"models.box", Type::choice, "running", "The uniform model's box takes in each point as it comes, or bounds the data set from the start.", 0, 0, {"running", "fixed"}, "\"fixed\" with data.file"},
+      {"models.scale", Type::real, 1.0, "Multiplies every candidate's standard deviations.", 1e-3, 1e3},
+      {"models.size_span", Type::real, tuned.size_span, "Sizes run from 1 / span to span.", 1, 100, {}, by_preset(&Preset::size_span)},
+      {"models.full_ratio_span", Type::real, tuned.full_ratio_span, "The same for the full candidates' ratios of standard deviations.", 1, 100, {}, by_preset(&Preset::full_ratio_span)},
+      {"models.diag_ratio_span", Type::real, tuned.diag_ratio_span, "The same for the diagonal candidates.", 1, 100, {}, by_preset(&Preset::diag_ratio_span, "; models.full_ratio_span with the automatic grid")},
+      {"models.max_correlation", Type::real, tuned.max_correlation, "The full candidates' strongest correlation.", 0.01, 0.9999, {}, by_preset(&Preset::max_correlation, "; not with data.file")},
+      {"models.min_lambda", Type::real, tuned.min_lambda, "Their weakest, as a fraction of the strongest on Fisher's z scale.", 0, 1, {}, by_preset(&Preset::min_lambda)},
+      {"models.min_eigenvalue", Type::real, 1e-3, "The floor under the eigenvalues of the data's correlation matrix.", 1e-6, 1, {}, "only with the automatic grid"},
+      {"models.full_counts", Type::integers, std::vector{3.0, 3.0, 4.0}, "The numbers of sizes, ratios and correlations (even) in the full model.", 1, max_urn_size},
+      {"models.diag_counts", Type::integers, std::vector{4.0, 7.0}, "The numbers of sizes and ratios in the diagonal model.", 1, max_urn_size},
+      {"learning.rate", Type::real, 1e-5, "The learning rate ε.", 1e-15, 1, {}, "2e-06 with data.file"},
+      {"learning.cutoff", Type::real, 10.0, "A, in the reward θ = max(0, A + log g)³.", -1000, 1000},
+      {"stop.until", Type::choice, "model", "Stop when a model passes the threshold, or a single candidate does, or go on to the horizon.", 0, 0, {"model", "candidate", "horizon"}},
+      {"stop.max_epochs", Type::real, 100.0, "The horizon. An agent that has not converged by then is censored.", 1e-7, max_horizon, {}, "2000000 / N, rounded up, with data.file"},
+      {"answer.share", Type::real, 0.9, "The share of all agents that a model must win to be the answer.", 0.51, 1, {}, "only with data.file"},
+  };
+  // clang-format on
+  std::ranges::move(selection_keys(), std::back_inserter(keys));
+  return keys;
+}
+
+OldlProblem read_oldl_problem(Settings& settings) {
+  OldlProblem problem{};
+  const bool user_data = settings.given("data.file");
+  const auto mode = settings.get<std::string>("data.mode", user_data ? "shared" : "own");
+  if (user_data && mode != "shared") {
+    settings.refuse("data.mode", ", but all agents share the points of data.file; set it to \"shared\" or remove it");
+  }
+  problem.mode = mode == "own" ? DataMode::own : mode == "shared" ? DataMode::shared : DataMode::stream;
+  problem.order = settings.get<std::string>("data.order") == "shuffle" ? DataOrder::shuffle : DataOrder::replace;
+  problem.running_box = settings.get<std::string>("models.box", user_data ? "fixed" : "running") == "running";
+  if (user_data) {
+    read_user_data(settings, problem);
+  } else {
+    read_source(settings, problem);
+  }
+  read_grid(settings, problem);
+  set_priors(problem);
+  read_learning(settings, problem);
+  if (problem.user_data) report_bic(settings, *problem.user_data, problem);
+  return problem;
+}
+
+}  // namespace cogens

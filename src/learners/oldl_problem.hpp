@@ -1,0 +1,41 @@
+// An OL-DL study in double precision, from which both the fast tables and the reference are built.
+#pragma once
+
+#include "cogens/learners/data.hpp"
+#include "learners/selection_setup.hpp"
+#include "study/grid.hpp"
+
+namespace cogens {
+
+enum class SourceKind : std::uint8_t { uniform, full, diag, file };
+
+struct OldlProblem {
+  SourceKind source;
+  DataMode mode;
+  DataOrder order;
+  u32 points;
+  std::vector<double> sds;  ///< of each column of the data, as the learner sees them
+  double correlation;       ///< of the full source
+  std::optional<DataSet> user_data;
+  std::string data_file;  ///< the bytes that `user_data` came from
+
+  Grid grid;
+  std::vector<std::string> models;
+  bool running_box;
+  double cutoff;
+  SelectionSpec selection;
+
+  [[nodiscard]] std::size_t dimensions() const { return sds.size(); }
+
+  /// Candidate k, from 1; candidate 0 is the uniform one.
+  [[nodiscard]] const Gaussian& gaussian(std::size_t k) const {
+    return k <= grid.full.size() ? grid.full[k - 1] : grid.diag[k - 1 - grid.full.size()];
+  }
+};
+
+std::vector<Key> oldl_keys();
+
+/// Throws InputError.
+OldlProblem read_oldl_problem(Settings& settings);
+
+}  // namespace cogens

@@ -1,0 +1,109 @@
+#include "learners/selection_setup.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <numbers>
+
+namespace cogens {
+namespace {
+
+// The urn's envelope. Its total is at least 2^29, so the smallest step is still 500 units, and its bias under 1e-5.
+constexpr double min_step = 1e-6;
+constexpr double min_prior = 1e-6;
+constexpr double max_threshold = 1 - 1e-7;
+
+std::string envelope_problem(const SelectionSpec& spec, double typical_reward) {
+  const double step = std::min(spec.rate * typical_reward, spec.max_step);
+  if (typical_reward == 0) return "every reward is 0, so nothing can be learned; raise learning.cutoff";
+  if (step < min_step) {
+    return fmt::format(
+        "learning.rate is {}, so a typical step is {:.3g}, and below {} the integer weights would round steps with a "
+        "bias; raise it to {:.2g} or more",
+        spec.rate, step, min_step, typical_reward == 1 ? min_step : 1.1 * min_step / typical_reward);
+  }
+  if (spec.threshold > max_threshold) {
+    return fmt::format("stop.threshold is {}, finer than the integer weights resolve; lower it to {} or less",
+                       spec.threshold, max_threshold);
+  }
+  if (std::ranges::any_of(spec.priors, [](double p) { return p > 0 && p < min_prior * (1 - 1e-9); })) {
+    return fmt::format("a starting probability is finer than the integer weights resolve; make each 0 or at least {}",
+                       min_prior);
+  }
+  return "";
+}
+
+/// The longest period in which large steps do not double the total.
+u32 halving_period(double large_step) {
+  u32 period = 1;
+  while (period < 4096 && 2 * period * large_step / (1 - large_step) <= std::numbers::ln2) period *= 2;
+  return period;
+}
+
+void declare_columns(const SelectionSpec& spec, const std::vector<std::string>& groups, double reward_scale,
+                     Model& model) {
+  using Type = Column::Type;
+  model.outcomes = groups;
+  model.outcomes.emplace_back("censored");
+  model.record = {{"capped_steps", Type::count}, {"leader", Type::label}};
+  if (spec.reports_groups()) {
+    for (const std::string& group : groups) model.curves.push_back({"p_" + group, Type::fixed, 1 / probability_scale});
+  }
+  model.record.insert(model.record.end(), model.curves.begin(), model.curves.end());
+  model.curves.push_back({"reward", Type::fixed, 1 / reward_scale});
+  model.curves.push_back({"entropy", Type::fixed, 1 / entropy_scale});
+  model.trace = {{"choice", Type::label}, {"theta", Type::real}, {"step_size", Type::real}};
+}
+
+}  // namespace
+
+std::vector<Key> selection_keys() {
+  return {
+      {"learning.max_step", Key::Type::real, 0.5, "The cap on a step a. Capped steps are counted.", min_step, 0.5},
+      {"stop.threshold", Key::Type::real, 0.99, "An agent has converged when a probability first exceeds this.", 0.5,
+       0.999999999999},
+  };
+}
+
+std::vector<Row> TableBuilder::rows() const {
+  std::vector<Row> rows(words_.size() / 4 + 2);  // spare, since SIMD lanes read a pair of words as four
+  std::memcpy(rows.data(), words_.data(), words_.size() * sizeof(u32));
+  return rows;
+}
+
+SelectionParams set_up_selection(const SelectionSpec& spec, const std::vector<std::string>& groups,
+                                 const RewardSizes& rewards, TableBuilder& tables, Model& model) {
+  declare_columns(spec, groups, rewards.scale, model);
+  model.horizon = spec.horizon;
+  model.stops = spec.stops;
+  model.outside_envelope = envelope_problem(spec, rewards.typical);
+
+  const u32 group_ends_at = tables.size();
+  for (const u32 end : spec.group_ends) tables.add(end);
+  const u32 priors_at = tables.size();
+  double below = 0;
+  tables.add(0U);
+  for (const double prior : spec.priors) {
+    below += prior;
+    tables.add(static_cast<u32>(std::llround(below * 0x1p30)));
+  }
+  const auto group_count = static_cast<u32>(groups.size());
+  return {
+      .candidates = static_cast<u32>(spec.priors.size()),
+      .groups = group_count,
+      .reported_groups = spec.reports_groups() ? group_count : 0,
+      .group_ends_at = group_ends_at,
+      .priors_at = priors_at,
+      .halving_period = halving_period(std::min(spec.rate * rewards.large, spec.max_step)),
+      .horizon = spec.horizon,
+      .max_step = static_cast<float>(spec.max_step),
+      .plain_step = static_cast<float>(std::min(spec.max_step, 1.0 / 64)),
+      .pass_factor = static_cast<float>(1 / (1 - spec.threshold)),
+      .by_candidate = spec.by_candidate,
+      .stops = spec.stops,
+  };
+}
+
+}  // namespace cogens

@@ -1,0 +1,50 @@
+// The host's half of cogens/learners/selection.hpp, which OL-DL and operant learning share.
+#pragma once
+
+#include "cogens/learner.hpp"
+#include "cogens/learners/selection.hpp"
+
+namespace cogens {
+
+inline constexpr double max_horizon = 4e9;
+
+/// What decides a selection learner's steps and stopping, in double precision.
+struct SelectionSpec {
+  std::vector<double> priors;   ///< of the candidates; they sum to 1
+  std::vector<u32> group_ends;  ///< one past the last candidate of each outcome
+  double rate, max_step, threshold;
+  u32 horizon;
+  bool by_candidate, stops;
+
+  /// A bandit can have thousands of arms, and a curve for each would swamp the results.
+  [[nodiscard]] bool reports_groups() const { return group_ends.size() <= 32; }
+};
+
+/// `learning.max_step` and `stop.threshold`.
+std::vector<Key> selection_keys();
+
+/// Builds the read-only tables of a model.
+class TableBuilder {
+ public:
+  /// Where the next word will go.
+  [[nodiscard]] u32 size() const { return static_cast<u32>(words_.size()); }
+  void add(u32 word) { words_.push_back(word); }
+  void add(double real) { add(to_bits(static_cast<float>(real))); }
+  void finish_row() { words_.resize((words_.size() + 3) / 4 * 4); }
+  [[nodiscard]] std::vector<Row> rows() const;
+
+ private:
+  std::vector<u32> words_;
+};
+
+struct RewardSizes {
+  double typical;  ///< of a rewarded step, for the urn's envelope
+  double large;    ///< rarely exceeded, for the halving schedule
+  double scale;    ///< of the reward curve's fixed point
+};
+
+/// Declares the outcomes, columns and horizon in `model`, checks the urn's envelope, and adds its tables.
+SelectionParams set_up_selection(const SelectionSpec& spec, const std::vector<std::string>& groups,
+                                 const RewardSizes& rewards, TableBuilder& tables, Model& model);
+
+}  // namespace cogens

@@ -1,0 +1,186 @@
+#include "reference/oldl.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+namespace cogens::reference {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+}  // namespace
+
+Box::Box() {
+  low_.fill(infinity);
+  high_.fill(-infinity);
+}
+
+void Box::take_in(const Point& x) {
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    low_[i] = std::min(low_[i], x[i]);
+    high_[i] = std::max(high_[i], x[i]);
+  }
+}
+
+double Box::log_density(std::span<const double> min_sides) const {
+  double log_g = 0;
+  for (std::size_t i = 0; i < min_sides.size(); ++i) log_g -= std::log(std::max(high_[i] - low_[i], min_sides[i]));
+  return log_g;
+}
+
+bool Box::contains(const Point& x) const {
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    if (x[i] < low_[i] || x[i] > high_[i]) return false;
+  }
+  return true;
+}
+
+OldlWorld::OldlWorld(std::shared_ptr<const OldlProblem> problem, u64 seed)
+    : problem_(std::move(problem)), common_(seed, 0), shuffle_grid_(ShuffleGrid::covering(problem_->points)) {}
+
+Point OldlWorld::draw(const Random& random, Purpose purpose, u32 index) const {
+  Point z{};
+  for (std::size_t i = 0; i < problem_->dimensions(); i += 2) {
+    const Array<u32, 4> block = random(purpose, {index, static_cast<u32>(i / 4)});
+    const u32 first = block[static_cast<int>(i % 4)];
+    const u32 second = block[static_cast<int>(i % 4 + 1)];
+    const Array<double, 2> pair =
+        problem_->source == SourceKind::uniform
+            ? Array<double, 2>{std::sqrt(3.0) * symmetric_uniform(first), std::sqrt(3.0) * symmetric_uniform(second)}
+            : normal_pair(first, second);
+    z[i] = pair[0];
+    z[i + 1] = pair[1];
+  }
+  const double rho = problem_->correlation;
+  Point x{};
+  for (std::size_t i = 0; i < problem_->dimensions(); ++i) {
+    if (i > 0) z[i] = rho * z[i - 1] + std::sqrt(1 - rho * rho) * z[i];
+    x[i] = problem_->sds[i] * z[i];
+  }
+  return x;
+}
+
+Point OldlWorld::shared_point(u32 row) const {
+  const std::optional<DataSet>& user_data = problem_->user_data;
+  if (!user_data) return draw(common_, Purpose::shared_point, row);
+  Point x{};
+  for (std::size_t i = 0; i < problem_->dimensions(); ++i) x[i] = user_data->points.at(row, i);
+  return x;
+}
+
+const OldlWorld::SharedSet& OldlWorld::shared_set() const {
+  std::call_once(once_, [&] {
+    std::vector<double>& m = shared_set_.mean_rewards;
+    m.resize(problem_->selection.priors.size());
+    for (u32 row = 0; row < problem_->points; ++row) {
+      const Point x = shared_point(row);
+      shared_set_.box.take_in(x);
+      for (std::size_t k = 1; k < m.size(); ++k)
+        m[k] += capped_reward(log_density(k, shared_set_.box, x)) / problem_->points;
+    }
+  });
+  return shared_set_;
+}
+
+double OldlWorld::reward(double log_g) const {
+  return std::pow(std::max(0.0, problem_->cutoff + log_g + problem_->grid.reward_offset), 3);
+}
+
+double OldlWorld::capped_reward(double log_g) const {
+  return std::min(reward(log_g), problem_->selection.max_step / problem_->selection.rate);
+}
+
+double OldlWorld::log_density(std::size_t k, const Box& box, const Point& x) const {
+  if (k == 0) return box.contains(x) ? box.log_density(problem_->sds) : -infinity;
+  const Gaussian& gaussian = problem_->gaussian(k);
+  double log_g = gaussian.log_peak;
+  for (const std::vector<double>& row : gaussian.whitening) {
+    const double z = std::inner_product(row.begin(), row.end(), x.begin(), 0.0);
+    log_g -= z * z / 2;
+  }
+  return log_g;
+}
+
+OldlAgent::OldlAgent(std::shared_ptr<const OldlWorld> world, Random random)
+    : world_(std::move(world)),
+      problem_(world_->problem()),
+      random_(random),
+      shuffle_(world_->shuffle_grid(), 0),
+      progress_(problem_.selection),
+      p_(problem_.models.size(), 1 / static_cast<double>(problem_.models.size())) {
+  u32 first = 0;
+  for (const u32 end : problem_.selection.group_ends) {
+    within_.emplace_back(end - first, 1.0 / (end - first));
+    first = end;
+  }
+  if (problem_.running_box) return;
+  if (problem_.mode == DataMode::own) {
+    for (u32 row = 0; row < problem_.points; ++row) box_.take_in(data_point(row));
+  } else {
+    box_ = world_->shared_set().box;
+  }
+}
+
+void OldlAgent::learn(const Point& x, double u1, double u2, std::vector<double>* trace) {
+  if (problem_.running_box) box_.take_in(x);
+  const std::size_t h = pick(p_, u1);
+  const std::size_t s = pick(within_[h], u2);
+  const std::size_t k = problem_.selection.group_ends[h] - within_[h].size() + s;
+  const double theta = world_->reward(world_->log_density(k, box_, x));
+  const double a = progress_.step_size(theta);
+  reinforce(p_, h, a);                  // eq. 13-14
+  reinforce(within_[h], s, a / p_[h]);  // eq. 15-16, with the new p_h
+  test_threshold();
+  if (trace == nullptr) return;
+  *trace = {static_cast<double>(k), theta, a};
+  trace->insert(trace->end(), x.begin(), x.begin() + static_cast<long>(problem_.dimensions()));
+}
+
+/// Both picks come from one word, as the fast backends' single draw does: u2 is where u falls within the model.
+void OldlAgent::step(u32 n, std::vector<double>* trace) {
+  const u32 row = problem_.mode == DataMode::stream ? n
+                  : problem_.order == DataOrder::replace
+                      ? static_cast<u32>(random_.uniform(Purpose::row, n) * problem_.points)
+                      : shuffle_.next(world_->shuffle_grid(), random_);
+  const double u = random_.uniform(Purpose::choice, n);
+  const std::size_t h = pick(p_, u);
+  const double below = std::accumulate(p_.begin(), p_.begin() + static_cast<long>(h), 0.0);
+  learn(data_point(row), u, (u - below) / p_[h], trace);
+}
+
+std::vector<double> OldlAgent::observe(u32 step) const {
+  std::vector<double> m(problem_.selection.priors.size());
+  Point x{};
+  if (problem_.mode == DataMode::shared) {
+    m = world_->shared_set().mean_rewards;
+  } else {
+    const double u = random_(Purpose::probe, {step})[0] * 0x1p-32;
+    x = problem_.mode == DataMode::own ? data_point(static_cast<u32>(u * problem_.points))
+                                       : world_->draw(random_, Purpose::probe, step);
+    for (std::size_t k = 0; k < m.size(); ++k) m[k] = world_->capped_reward(world_->log_density(k, box_, x));
+  }
+  if (problem_.running_box || problem_.mode == DataMode::shared)
+    m[0] = world_->capped_reward(box_.log_density(problem_.sds));
+  return progress_.observe(p_, joint(), m);
+}
+
+Point OldlAgent::data_point(u32 row) const {
+  return problem_.mode == DataMode::shared ? world_->shared_point(row) : world_->draw(random_, Purpose::point, row);
+}
+
+std::vector<double> OldlAgent::joint() const {
+  std::vector<double> q;
+  for (std::size_t h = 0; h < p_.size(); ++h) {
+    for (const double within : within_[h]) q.push_back(p_[h] * within);
+  }
+  return q;
+}
+
+/// A threshold is at least 1/2, so only the leading model, or one of its candidates, can pass.
+void OldlAgent::test_threshold() {
+  const auto h = static_cast<std::size_t>(std::ranges::max_element(p_) - p_.begin());
+  progress_.test(h, problem_.selection.by_candidate ? p_[h] * std::ranges::max(within_[h]) : p_[h]);
+}
+
+}  // namespace cogens::reference

@@ -1,0 +1,70 @@
+#include "reference/program.hpp"
+
+#include <span>
+
+namespace cogens::reference {
+namespace {
+
+class Agents {
+ public:
+  explicit Agents(const Model& model) : model_(model) {}
+
+  void run(Phase phase, const Pass& pass) {
+    if (phase == Phase::start) agents_.resize(pass.count);
+    for (u32 position = 0; position < pass.count; ++position) {
+      const u32 slot = pass.queue[position];
+      const u64 number = pass.first_agent + slot;
+      std::unique_ptr<ReferenceAgent>& agent = agents_[slot];
+      ColumnWriter<ScalarLanes> out{pass.out + position, pass.stride};
+      switch (phase) {
+        case Phase::start:
+          agent = model_.reference(number);
+          break;
+        case Phase::advance:
+          for (u32 n = pass.steps.from; n < pass.steps.to && agent->running(); ++n) agent->step(n, nullptr);
+          out.put(agent->running() ? 1 : 0);
+          break;
+        case Phase::trace:
+          trace(*agent, pass.steps.from, out);
+          break;
+        case Phase::observe:
+          put(model_.curves, agent->observe(pass.steps.from), out);
+          break;
+        case Phase::finish:
+          finish(*agent, number, out);
+          break;
+      }
+    }
+  }
+
+ private:
+  template <class Out>
+  static void put(const std::vector<Column>& columns, std::span<const double> values, Out& out) {
+    for (std::size_t i = 0; i < columns.size(); ++i) out.put(columns[i].encode(values[i]));
+  }
+
+  void trace(ReferenceAgent& agent, u32 step, ColumnWriter<ScalarLanes>& out) const {
+    std::vector<double> values;
+    agent.step(step, &values);
+    put(model_.trace, values, out);
+  }
+
+  void finish(const ReferenceAgent& agent, u64 number, ColumnWriter<ScalarLanes> out) const {
+    const std::vector<double> values = agent.record();
+    RecordWriter<ScalarLanes> record{out, Hash<u32>({static_cast<u32>(number >> 32), static_cast<u32>(number)})};
+    for (std::size_t i = 0; i < first_own_column; ++i) record.put(static_cast<u32>(values[i]));
+    put(model_.record, std::span(values).subspan(first_own_column), record);
+    record.close();
+  }
+
+  const Model& model_;
+  std::vector<std::unique_ptr<ReferenceAgent>> agents_;
+};
+
+}  // namespace
+
+HostProgram program(const Model& model) {
+  return {[agents = std::make_shared<Agents>(model)](Phase phase, const Pass& pass) { agents->run(phase, pass); }, 0};
+}
+
+}  // namespace cogens::reference

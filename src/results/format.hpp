@@ -1,0 +1,11 @@
+// What the writer and the reader of a results folder agree on.
+#pragma once
+
+namespace cogens::folder_format {
+
+inline constexpr int version = 1;
+inline constexpr const char* summary = "summary.json";
+inline constexpr const char* agents = "agents.npy";
+inline constexpr const char* data = "data.txt";  ///< a copy of data.file
+
+}  // namespace cogens::folder_format

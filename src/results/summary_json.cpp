@@ -1,0 +1,85 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cogens/run.hpp"
+#include "results/format.hpp"
+
+namespace cogens {
+namespace {
+
+using Json = nlohmann::ordered_json;  // which writes NaN as null
+
+std::string hex(std::uint64_t digest) { return fmt::format("{:016x}", digest); }
+
+Json to_json(const Share& share) {
+  return {{"count", share.count}, {"share", share.share}, {"interval", share.interval}};
+}
+
+Json to_json(const Estimate& estimate) {
+  return {{"n", estimate.n}, {"mean", estimate.mean}, {"sd", estimate.sd}, {"se", estimate.se}};
+}
+
+Json to_json(const std::vector<Outcome>& outcomes) {
+  Json::object_t by_name;
+  for (const Outcome& outcome : outcomes) {
+    Json json = to_json(outcome.agents);
+    json["examples"] = json["example_digests"] = Json::array();
+    for (const Example& example : outcome.examples) {
+      json["examples"].push_back(example.agent);
+      json["example_digests"].push_back(hex(example.digest));
+    }
+    by_name.emplace_back(outcome.name,
+                         std::move(json));  // names are distinct, and a search for each would be quadratic
+  }
+  return by_name;
+}
+
+Json to_json(const TimeMetric& time) {
+  Json json = to_json(time.converged);
+  json["median"] = time.median;
+  for (const Quantile& quantile : time.quantiles) {
+    const std::string name = fmt::to_string(quantile.probability);
+    json["quantiles"][name] = quantile.value;
+    json["quantile_brackets"][name] = quantile.bracket;
+    json["quantile_intervals"][name] = quantile.interval;
+  }
+  json["histogram"] = {{"edges", time.histogram.edges}, {"counts", time.histogram.counts}};
+  return json;
+}
+
+Json to_json(const CellResult& cell) {
+  Json json{{"parameters", Json::object()}, {"agents", cell.agents}, {"steps", cell.steps}};
+  for (const auto& [name, total] : cell.totals) json[name] = total;
+  json["outcomes"] = to_json(cell.outcomes);
+  json["metrics"][cell.time.name] = to_json(cell.time);
+  for (const auto& [name, estimate] : cell.metrics) json["metrics"][name] = to_json(estimate);
+  json["best"] = cell.best;
+  json["wrong"] = to_json(cell.wrong);
+  if (cell.data) {
+    json["answer"] = cell.answer;
+    for (const auto& [model, bic] : cell.data->bic) json["bic"][model] = bic;
+    json["data"] = {{"columns", cell.data->columns},
+                    {"rows", cell.data->rows},
+                    {"rows_left_out", cell.data->rows_left_out},
+                    {"notes", cell.data->notes}};
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string summary_json(const Result& result) {
+  Json json{{"format", folder_format::version}};
+  for (const auto& [key, value] : result.study)
+    json["study"][key] = std::visit([](const auto& held) { return Json(held); }, value);
+  json["digest"] = hex(result.digest);
+  const RunInfo& run = result.run;
+  json["run"] = {{"version", version()},     {"backend", run.backend}, {"device", run.device},
+                 {"complete", run.complete}, {"seconds", run.seconds}, {"simulation_seconds", run.simulation_seconds}};
+  if (!run.choice.empty()) json["run"]["choice"] = run.choice;
+  for (const CellResult& cell : result.cells) json["cells"].push_back(to_json(cell));
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace cogens

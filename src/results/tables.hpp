@@ -1,0 +1,14 @@
+// cells.csv and curves.csv. Their text all comes from the learner's declaration, none from the user.
+#pragma once
+
+#include "cogens/result.hpp"
+
+namespace cogens {
+
+/// The shortest text that reads back exactly; empty if undefined.
+std::string csv_number(double value);
+
+std::string cells_csv(const Result& result);
+std::string curves_csv(const Result& result);
+
+}  // namespace cogens

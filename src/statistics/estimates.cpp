@@ -1,0 +1,100 @@
+#include "statistics/estimates.hpp"
+
+#include <algorithm>
+#include <boost/math/distributions/binomial.hpp>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+namespace cogens {
+namespace {
+
+constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
+constexpr double tail = 0.025;
+
+/// The bin of the agent of some rank, from 1, in order of convergence.
+struct Ranked {
+  double first = undefined, last = undefined;
+  double within = undefined;  ///< how far through the bin's agents it is
+};
+
+Ranked find_rank(std::span<const u64> bins, u64 rank) {
+  for (u32 bin = 1; bin < bins.size() && rank > 0; ++bin) {
+    if (rank <= bins[bin]) {
+      return {static_cast<double>(Bins::first(bin)), static_cast<double>(Bins::first(bin + 1) - 1),
+              (static_cast<double>(rank) - 0.5) / static_cast<double>(bins[bin])};
+    }
+    rank -= bins[bin];
+  }
+  return {};
+}
+
+}  // namespace
+
+Share share_of(u64 count, u64 agents) {
+  if (agents == 0) return {0, undefined, {0, 1}};
+  using Binomial = boost::math::binomial;
+  const auto n = static_cast<double>(agents);
+  const auto k = static_cast<double>(count);
+  return {count, k / n, {Binomial::find_lower_bound_on_p(n, k, tail), Binomial::find_upper_bound_on_p(n, k, tail)}};
+}
+
+Estimate estimate(const Moments& moments, u64 n, double unit) {
+  const auto count = static_cast<double>(n);
+  const double mean = n == 0 ? undefined : static_cast<double>(moments.sum) / count * unit;
+  if (n < 2) return {n, mean, undefined, undefined};
+  // With the sum as n m + r, the squares about the mean are squares - m (sum + r) - r^2 / n: a whole part and a
+  // fraction.
+  const u128 m = moments.sum / n;
+  const u128 r = moments.sum % n;
+  const u128 whole = moments.squares - m * (moments.sum + r) - (r * r + n - 1) / n;
+  const auto fraction = static_cast<double>((n - r * r % n) % n) / count;
+  const double sd = std::sqrt((static_cast<double>(whole) + fraction) / (count - 1)) * unit;
+  return {n, mean, sd, sd / std::sqrt(count)};
+}
+
+double interval_factor(u64 n) {
+  return n < 2 ? undefined : quantile(boost::math::students_t(static_cast<double>(n - 1)), 1 - tail);
+}
+
+Quantile time_quantile(std::span<const u64> time_bins, double probability, double unit) {
+  const auto n = static_cast<double>(std::accumulate(time_bins.begin(), time_bins.end(), u64{0}));
+  if (n == 0) return {probability, undefined, {undefined, undefined}, {undefined, undefined}};
+  const Ranked own = find_rank(time_bins, static_cast<u64>(std::ceil(probability * n * (1 - 1e-15))));
+
+  // The number of agents at or below the population's quantile is binomial. Boost rounds its quantiles outwards.
+  const boost::math::binomial below(n, probability);
+  const auto low_rank = static_cast<u64>(quantile(below, tail));
+  const auto high_rank = static_cast<u64>(quantile(complement(below, tail))) + 1;
+  const double low = low_rank == 0 ? 0 : find_rank(time_bins, low_rank).first;
+  return {probability,
+          (own.first + own.within * (own.last - own.first)) * unit,
+          {own.first * unit, own.last * unit},
+          {low * unit, find_rank(time_bins, high_rank).last * unit}};
+}
+
+Histogram time_histogram(std::span<const u64> time_bins, double unit) {
+  const u64 converged = time_bins.empty() ? 0 : std::accumulate(time_bins.begin() + 1, time_bins.end(), u64{0});
+  if (converged == 0) return {};
+  const auto fastest = static_cast<u64>(find_rank(time_bins, 1).first);
+  const auto slow = static_cast<u32>(find_rank(time_bins, converged - converged / 1000).first);
+  const auto slowest = static_cast<u64>(find_rank(time_bins, converged).last);
+
+  u64 width = Bins::first(Bins::of(slow) + 1) - slow;
+  while (slow / width - fastest / width >= 64) width *= 2;
+  const u64 first = fastest / width;
+  const u64 even_bins = slow / width - first + 1;
+  Histogram histogram{{}, std::vector<u64>(even_bins)};
+  for (u64 i = 0; i <= even_bins; ++i) histogram.edges.push_back(static_cast<double>((first + i) * width) * unit);
+  if (slowest / width >= first + even_bins) {
+    histogram.edges.push_back(static_cast<double>(slowest + 1) * unit);
+    histogram.counts.push_back(0);
+  }
+  for (u32 bin = 1; bin < time_bins.size(); ++bin) {
+    if (time_bins[bin] > 0) histogram.counts[std::min(Bins::first(bin) / width - first, even_bins)] += time_bins[bin];
+  }
+  return histogram;
+}
+
+}  // namespace cogens

@@ -1,0 +1,26 @@
+// From integer tallies to figures with their uncertainty. Intervals are at 95%.
+#pragma once
+
+#include <span>
+
+#include "statistics/tally.hpp"
+
+namespace cogens {
+
+/// With the exact interval of Clopper and Pearson (1934).
+Share share_of(u64 count, u64 agents);
+
+/// Of `n` words that stand for multiples of `unit`. The variance has the divisor n - 1, and no cancellation.
+Estimate estimate(const Moments& moments, u64 n, double unit);
+
+/// Student's t quantile, by which a standard error becomes the half-width of an interval.
+double interval_factor(u64 n);
+
+/// The smallest time by which at least this share of all agents had converged; NaN if too many are censored.
+Quantile time_quantile(std::span<const u64> time_bins, double probability, double unit);
+
+/// At most 64 bins of equal width, which are whole runs of `time_bins`, then one for the slowest 0.1% if they lie
+/// beyond.
+Histogram time_histogram(std::span<const u64> time_bins, double unit);
+
+}  // namespace cogens

@@ -1,0 +1,88 @@
+#include "statistics/summary.hpp"
+
+#include "statistics/estimates.hpp"
+
+namespace cogens {
+namespace {
+
+void add_outcomes(const Model& model, const Tally& tally, CellResult& result) {
+  const Share none = share_of(0, tally.agents);
+  for (const std::string& name : model.outcomes) result.outcomes.push_back({name, none, {}});
+  for (const auto& [outcome, found] : tally.outcomes) {
+    result.outcomes.at(outcome).agents = share_of(found.count, tally.agents);
+    result.outcomes[outcome].examples = found.examples;
+  }
+  u64 wrong = tally.agents - result.outcomes.back().agents.count;
+  for (const u32 outcome : model.best_outcomes) {
+    result.best.push_back(model.outcomes[outcome]);
+    wrong -= result.outcomes[outcome].agents.count;
+  }
+  result.wrong = share_of(wrong, tally.agents);
+}
+
+TimeMetric time_metric(const Model& model, const Tally& tally, u64 converged) {
+  const double unit = 1.0 / model.steps_per_time;
+  TimeMetric time{model.time_name,
+                  estimate(tally.record[time_column], converged, unit),
+                  0,
+                  {},
+                  time_histogram(tally.time_bins, unit)};
+  for (const double probability : {0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99}) {
+    time.quantiles.push_back(time_quantile(tally.time_bins, probability, unit));
+    if (probability == 0.5) time.median = time.quantiles.back().value;
+  }
+  return time;
+}
+
+/// Up to the first mark at which no agent is running; after it nothing changes.
+std::vector<CurvePoint> curves(const Cell& cell, const Tally& tally) {
+  std::vector<CurvePoint> points;
+  const double factor = interval_factor(tally.agents);
+  for (std::size_t mark = 0; mark < tally.marks.size(); ++mark) {
+    const MarkTally& found = tally.marks[mark];
+    const auto add = [&](const std::string& name, const Moments& moments, double unit) {
+      const Estimate value = estimate(moments, tally.agents, unit);
+      points.push_back({cell.marks[mark], name, value.mean, value.sd, factor * value.se});
+    };
+    for (std::size_t i = 0; i < found.quantities.size(); ++i) {
+      add(cell.model.curves[i].name, found.quantities[i], cell.model.curves[i].unit);
+    }
+    add("running", Moments(Sums{found.running, found.running, 0}), 1);
+    if (found.running == 0) break;
+  }
+  return points;
+}
+
+std::string answer(const CellResult& result, double needed) {
+  for (std::size_t i = 0; i + 1 < result.outcomes.size(); ++i) {
+    if (result.outcomes[i].agents.share >= needed) return result.outcomes[i].name;
+  }
+  return "undecided";
+}
+
+}  // namespace
+
+CellResult summarise(const Cell& cell, const Tally& found) {
+  const Model& model = cell.model;
+  Tally tally = found;
+  tally.record.resize(model.record_words());  // a run that was stopped at once has no batch
+
+  CellResult result{};
+  result.agents = tally.agents;
+  result.steps = static_cast<u64>(tally.record[steps_column].sum);
+  add_outcomes(model, tally, result);
+  result.time = time_metric(model, tally, tally.agents - result.outcomes.back().agents.count);
+  for (std::size_t i = 0; i < model.record.size(); ++i) {
+    const Column& column = model.record[i];
+    const Moments& moments = tally.record[first_own_column + i];
+    if (column.type == Column::Type::count) result.totals.emplace_back(column.name, static_cast<u64>(moments.sum));
+    if (column.type == Column::Type::fixed)
+      result.metrics.emplace_back(column.name, estimate(moments, tally.agents, column.unit));
+  }
+  result.curves = curves(cell, tally);
+  result.data = model.data;
+  if (model.data) result.answer = answer(result, model.data->answer_share);
+  return result;
+}
+
+}  // namespace cogens

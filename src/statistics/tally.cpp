@@ -1,0 +1,38 @@
+#include "statistics/tally.hpp"
+
+#include <algorithm>
+
+namespace cogens {
+namespace {
+
+template <class T>
+void add_each(std::vector<T>& to, const std::vector<T>& from) {
+  to.resize(std::max(to.size(), from.size()));
+  for (std::size_t i = 0; i < from.size(); ++i) to[i] += from[i];
+}
+
+}  // namespace
+
+void Tally::merge(const Tally& other) {
+  agents += other.agents;
+  for (const auto& [outcome, theirs] : other.outcomes) {
+    OutcomeTally& ours = outcomes[outcome];
+    ours.count += theirs.count;
+    ours.examples.insert(ours.examples.end(), theirs.examples.begin(), theirs.examples.end());
+    std::ranges::sort(ours.examples, {}, &Example::agent);
+    ours.examples.resize(std::min<std::size_t>(ours.examples.size(), examples_kept));
+  }
+  add_each(record, other.record);
+  add_each(time_bins, other.time_bins);
+  marks.resize(std::max(marks.size(), other.marks.size()));
+  for (std::size_t i = 0; i < other.marks.size(); ++i) {
+    marks[i].running += other.marks[i].running;
+    add_each(marks[i].quantities, other.marks[i].quantities);
+  }
+}
+
+u64 Tally::digest() const {
+  return record.empty() ? 0 : static_cast<u64>(record[record.size() - 2].sum + (record.back().sum << 32));
+}
+
+}  // namespace cogens

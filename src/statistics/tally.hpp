@@ -1,0 +1,56 @@
+// An ensemble's statistics as integers. Tallies merge in any order to the same bits, and do not grow with the agents.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "cogens/engine.hpp"
+#include "cogens/result.hpp"
+
+namespace cogens {
+
+__extension__ using u128 = unsigned __int128;
+
+/// Sums of up to 2^64 words.
+struct Moments {
+  u128 sum = 0, squares = 0;
+
+  Moments() = default;
+  explicit Moments(const Sums& sums) : sum(sums.sum), squares((u128{sums.squares_high} << 32) + sums.squares_low) {}
+
+  Moments& operator+=(const Moments& other) {
+    sum += other.sum;
+    squares += other.squares;
+    return *this;
+  }
+  bool operator==(const Moments&) const = default;
+};
+
+struct OutcomeTally {
+  u64 count = 0;
+  std::vector<Example> examples;  ///< the lowest agent numbers, in order
+  bool operator==(const OutcomeTally&) const = default;
+};
+
+/// The curves at one mark. An agent that has stopped keeps its last state.
+struct MarkTally {
+  u64 running = 0;
+  std::vector<Moments> quantities;
+  bool operator==(const MarkTally&) const = default;
+};
+
+struct Tally {
+  u64 agents = 0;
+  std::map<u32, OutcomeTally> outcomes;  ///< those that occurred
+  std::vector<Moments> record;           ///< by column
+  std::vector<u64> time_bins;            ///< counts by Bins; bin 0 has the censored agents
+  std::vector<MarkTally> marks;
+
+  void merge(const Tally& other);
+  bool operator==(const Tally&) const = default;
+
+  /// The sum of the agents' hashes, modulo 2^64.
+  [[nodiscard]] u64 digest() const;
+};
+
+}  // namespace cogens

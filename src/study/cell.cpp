@@ -1,0 +1,96 @@
+#include "study/cell.hpp"
+
+#include <algorithm>
+
+#include "cogens/numerics/float_environment.hpp"
+
+namespace cogens {
+namespace {
+
+using Type = Key::Type;
+constexpr double largest_exact = 0x1p53 - 1;  // what JSON readers keep exactly
+constexpr u64 most_agents_with_rows = 1'000'000;
+
+Key learner_key() {
+  std::vector<std::string> names;
+  for (const Learner& learner : learners()) names.push_back(learner.name);
+  return {
+      .name = "learner", .type = Type::choice, .usual = names.front(), .help = "The learning rule.", .choices = names};
+}
+
+/// The first 50 marks are evenly spaced; after that the spacing doubles whenever the step count has.
+std::vector<u32> curve_marks(u64 spacing, u32 horizon) {
+  std::vector<u32> marks;
+  for (u64 step = 0; step < horizon; step += spacing) {
+    marks.push_back(static_cast<u32>(step));
+    if (step == 50 * spacing) spacing *= 2;
+  }
+  marks.push_back(horizon);
+  return marks;
+}
+
+}  // namespace
+
+std::vector<Key> general_keys() {
+  return {
+      learner_key(),
+      {"agents", Type::integer, 100'000, "Independent agents to run.", 1, 1e15, {}, "2000 with data.file"},
+      {"seed", Type::integer, 1, "Keys every random number.", 0, largest_exact},
+      {"first_agent", Type::integer, 0, "The number of the first agent; the others follow it.", 0, 8e15},
+      {"curves.enabled", Type::flag, true, "Whether to measure curves over time."},
+      {"curves.every",
+       Type::integer,
+       std::nullopt,
+       "Steps between the first 50 marks of a curve. After those, the spacing doubles whenever the step count has.",
+       1,
+       4e9,
+       {},
+       "oldl: 400; operant: 1 / learning.rate"},
+      {"output.agents",
+       Type::choice,
+       "npy",
+       "A row for each agent in the results folder; \"csv\" writes both formats.",
+       0,
+       0,
+       {"none", "npy", "csv"},
+       "\"none\" above 1000000 agents"},
+  };
+}
+
+std::vector<Key> keys_of(const Learner& learner) {
+  std::vector<Key> keys = general_keys();
+  keys.insert(keys.end(), learner.keys.begin(), learner.keys.end());
+  return keys;
+}
+
+const Learner& learner_of(const Study& study) {
+  const auto given = study.settings().find("learner");
+  if (given == study.settings().end()) return learners().front();
+  const auto* name = std::get_if<std::string>(&given->second.value);
+  const auto learner = std::ranges::find(learners(), name != nullptr ? *name : "", &Learner::name);
+  if (learner != learners().end()) return *learner;
+  const std::string& origin = given->second.origin;
+  throw InputError(origin + (origin.empty() ? "" : ": ") + "learner is " + to_toml(given->second.value) +
+                   "; it must be " + learner_key().accepts());
+}
+
+Cell resolve(const Study& study) {
+  const DefaultFloatEnvironment environment;
+  const Learner& learner = learner_of(study);
+  Settings settings(study, keys_of(learner));
+  settings.get<std::string>("learner");
+
+  Cell cell{};
+  cell.seed = static_cast<u64>(settings.get<std::int64_t>("seed"));
+  cell.model = learner.prepare(settings, cell.seed);
+  cell.agents = static_cast<u64>(settings.get("agents", static_cast<std::int64_t>(cell.model.usual_agents)));
+  cell.first_agent = static_cast<u64>(settings.get<std::int64_t>("first_agent"));
+  const auto spacing = settings.get<std::int64_t>("curves.every", cell.model.usual_mark_spacing);
+  if (settings.get<bool>("curves.enabled")) cell.marks = curve_marks(static_cast<u64>(spacing), cell.model.horizon);
+  const auto rows = settings.get<std::string>("output.agents", cell.agents <= most_agents_with_rows ? "npy" : "none");
+  cell.rows = rows == "none" ? AgentRows::none : rows == "npy" ? AgentRows::npy : AgentRows::csv;
+  cell.keys = settings.resolved();
+  return cell;
+}
+
+}  // namespace cogens

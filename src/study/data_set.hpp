@@ -1,0 +1,31 @@
+// A user's data: the numeric columns of a delimited text file, standardised.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cogens/result.hpp"
+
+namespace cogens {
+
+inline constexpr std::size_t max_points = 10'000'000;
+
+/// Points in double precision, one after another.
+struct Points {
+  std::size_t dimensions = 0;
+  std::vector<double> values;
+
+  [[nodiscard]] std::size_t size() const { return values.size() / dimensions; }
+  [[nodiscard]] double at(std::size_t point, std::size_t i) const { return values[point * dimensions + i]; }
+};
+
+struct DataSet {
+  Points points;                   ///< each column has mean 0 and standard deviation 1 (divisor N)
+  std::vector<double> means, sds;  ///< in the file's units
+  DataReport report;
+};
+
+/// Takes the `wanted` columns or, if there are none, every column that holds measurements. Throws InputError.
+DataSet read_data_set(const std::string& file_name, std::string_view text, const std::vector<std::string>& wanted);
+
+}  // namespace cogens

@@ -1,0 +1,63 @@
+#include "study/records.hpp"
+
+#include <algorithm>
+
+namespace cogens {
+namespace {
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view no_break_space = "\u00A0";
+  while (text.starts_with(' ') || text.starts_with(no_break_space)) text.remove_prefix(text.front() == ' ' ? 1 : 2);
+  while (text.ends_with(' ') || text.ends_with('\t') || text.ends_with(no_break_space)) {
+    text.remove_suffix(text.ends_with(no_break_space) ? 2 : 1);
+  }
+  return text;
+}
+
+}  // namespace
+
+bool RecordReader::next(Record& record) {
+  while (at_ < text_.size()) {
+    record.line = line_;
+    record.fields.clear();
+    for (bool more = true; more;) {
+      record.fields.push_back(trimmed(field(record)));
+      if (delimiter_ == ' ') skip_padding();
+      more = !at_line_end();
+      if (more && delimiter_ != ' ') ++at_;
+    }
+    at_ += text_.substr(at_).starts_with("\r\n") ? 2U : 1U;
+    ++line_;
+    if (!std::ranges::all_of(record.fields, &std::string_view::empty)) return true;
+  }
+  return false;
+}
+
+void RecordReader::skip_padding() {
+  while (at_ < text_.size() && is_padding(text_[at_])) ++at_;
+}
+
+void RecordReader::skip_to_field_end() {
+  while (!at_line_end() && text_[at_] != delimiter_ && (delimiter_ != ' ' || text_[at_] != '\t')) ++at_;
+}
+
+std::string_view RecordReader::field(Record& record) {
+  skip_padding();
+  const std::size_t start = at_;
+  if (at_ < text_.size() && text_[at_] == '"') {
+    while (at_ < text_.size() && text_[at_] == '"') {  // a doubled quote opens again
+      const std::size_t close = text_.find('"', at_ + 1);
+      record.open_quote = close == std::string_view::npos;
+      at_ = record.open_quote ? text_.size() : close + 1;
+    }
+    const std::size_t end = at_;
+    const std::string_view inside = text_.substr(start + 1, end - start - (record.open_quote ? 1 : 2));
+    line_ += static_cast<std::size_t>(std::ranges::count(inside, '\n'));
+    skip_to_field_end();
+    if (trimmed(text_.substr(end, at_ - end)).empty()) return inside;
+  }
+  skip_to_field_end();
+  return text_.substr(start, at_ - start);
+}
+
+}  // namespace cogens

@@ -1,0 +1,150 @@
+#include "cogens/settings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace cogens {
+namespace {
+
+std::string place(const Study::Setting& setting) { return setting.origin.empty() ? "" : setting.origin + ": "; }
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+/// The part after the last dot counts double, since a right name in the wrong table is the commonest slip.
+const Key& nearest(const std::vector<Key>& keys, std::string_view name) {
+  const auto leaf = [](std::string_view key) { return key.substr(key.rfind('.') + 1); };
+  return *std::ranges::min_element(keys, {}, [&](const Key& key) {
+    return edit_distance(key.name, name) + 3 * edit_distance(leaf(key.name), leaf(name));
+  });
+}
+
+bool in_range(const Key& key, double x) {
+  const bool whole = key.type == Key::Type::integer || key.type == Key::Type::integers;
+  return x >= key.min && x <= key.max && (!whole || x == std::floor(x));
+}
+
+std::optional<Value> accepted_number(const Key& key, const Value& value) {
+  const auto* integer = std::get_if<std::int64_t>(&value);
+  const auto* real = std::get_if<double>(&value);
+  if (integer == nullptr && real == nullptr) return std::nullopt;
+  const double x = real != nullptr ? *real : static_cast<double>(*integer);
+  if (!in_range(key, x)) return std::nullopt;
+  return key.type == Key::Type::integer ? Value(static_cast<std::int64_t>(x)) : Value(x);
+}
+
+std::optional<Value> accepted_names(const Value& value) {
+  if (std::holds_alternative<std::vector<std::string>>(value)) return value;
+  if (const auto* name = std::get_if<std::string>(&value)) return std::vector{*name};
+  return std::nullopt;
+}
+
+/// The value in the key's own type, if the key accepts it.
+std::optional<Value> accepted(const Key& key, const Study::Setting& setting) {
+  const Value& value = setting.value;
+  const auto* text = std::get_if<std::string>(&value);
+  const auto* numbers = std::get_if<std::vector<double>>(&value);
+  const auto value_if = [&](bool acceptable) { return acceptable ? std::optional(value) : std::nullopt; };
+  switch (key.type) {
+    case Key::Type::flag:
+      return value_if(std::holds_alternative<bool>(value));
+    case Key::Type::integer:
+    case Key::Type::real:
+      return accepted_number(key, value);
+    case Key::Type::choice:
+      return value_if(text != nullptr && std::ranges::count(key.choices, *text) > 0);
+    case Key::Type::path:
+      if (text == nullptr || text->empty()) return std::nullopt;
+      return (setting.directory / *text).string();
+    case Key::Type::integers:
+    case Key::Type::reals:
+      return value_if(numbers != nullptr && std::ranges::all_of(*numbers, [&](double x) { return in_range(key, x); }));
+    case Key::Type::names:
+      return accepted_names(value);
+  }
+  return std::nullopt;
+}
+
+std::string shown(const Value& value) {
+  constexpr std::size_t longest = 100;
+  const std::string text = to_toml(value);
+  return text.size() <= longest ? text : text.substr(0, longest) + "...";
+}
+
+}  // namespace
+
+std::string Key::accepts() const {
+  switch (type) {
+    case Type::flag:
+      return "true or false";
+    case Type::integer:
+      return fmt::format("a whole number from {} to {}", min, max);
+    case Type::real:
+      return fmt::format("a number from {} to {}", min, max);
+    case Type::choice:
+      return fmt::format("one of \"{}\"", fmt::join(choices, "\", \""));
+    case Type::path:
+      return "a file's path, as text";
+    case Type::integers:
+      return fmt::format("a list of whole numbers from {} to {}", min, max);
+    case Type::reals:
+      return fmt::format("a list of numbers from {} to {}", min, max);
+    case Type::names:
+      return R"(a list of names, as in ["x", "y"])";
+  }
+  return "";
+}
+
+Settings::Settings(const Study& study, std::vector<Key> keys) : keys_(std::move(keys)), given_(study.settings()) {
+  for (auto& [name, setting] : given_) {
+    const auto key = std::ranges::find(keys_, name, &Key::name);
+    if (key == keys_.end()) {
+      throw InputError(fmt::format("{}unknown key {}; the nearest is {}, and `cogens show --keys` lists them all",
+                                   place(setting), name, nearest(keys_, name).name));
+    }
+    const std::optional<Value> value = accepted(*key, setting);
+    if (!value) refuse(name, "; it must be " + key->accepts());
+    setting.value = *value;
+  }
+}
+
+const Value& Settings::read(const std::string& key, const std::optional<Value>& fallback) {
+  if (given(key)) return read_[key] = given_.at(key).value;
+  if (fallback) return read_[key] = *fallback;
+  const auto declared = std::ranges::find(keys_, key, &Key::name);
+  const std::optional<Value> usual = declared == keys_.end() ? std::nullopt : declared->usual;
+  if (!usual) throw std::logic_error("no default is declared for " + key);
+  return read_[key] = *usual;
+}
+
+void Settings::refuse(const std::string& key, const std::string& explanation) const {
+  const Study::Setting setting = given(key) ? given_.at(key) : Study::Setting{read_.at(key), "", ""};
+  throw InputError(fmt::format("{}{} is {}{}", place(setting), key, shown(setting.value), explanation));
+}
+
+KeyValues Settings::resolved() const {
+  KeyValues values;
+  for (const Key& key : keys_) {
+    if (const auto value = read_.find(key.name); value != read_.end()) {
+      values.emplace_back(*value);
+    } else if (given(key.name)) {
+      refuse(key.name, fmt::format(", but it has no effect in this study ({}); remove it", key.follows));
+    }
+  }
+  return values;
+}
+
+}  // namespace cogens
