@@ -12,6 +12,17 @@ inline constexpr u32 block_threads = 256;
 /// Ten comparisons a draw, against sixteen with the CPU's shape.
 using SmallUrn = UrnShape<3, 2>;
 
+/// The same address in shared memory, hidden from the compiler, which would otherwise derive it again at every use.
+COGENS_INLINE Row* in_register(Row* shared) {
+#ifdef __CUDA_ARCH__
+  auto address = static_cast<u32>(__cvta_generic_to_shared(shared));
+  asm volatile("" : "+r"(address));
+  return static_cast<Row*>(__cvta_shared_to_generic(address));
+#else
+  return shared;
+#endif
+}
+
 /// An agent works on a copy of its rows in shared memory. Thread t's row r is row r * block_threads + t, so the 128-bit
 /// accesses of a warp never conflict, whichever rows its agents choose.
 struct SharedWorkspace {
@@ -19,11 +30,13 @@ struct SharedWorkspace {
   AgentMemory<ScalarLanes, block_threads> copy;
 
   COGENS_INLINE auto open(const AgentMemory<ScalarLanes>& rows, u32 count) const {
+    COGENS_GPU_UNROLL(4)
     for (u32 row = 0; row < count; ++row) copy.store(row, rows.load(row));
     return copy;
   }
 
   COGENS_INLINE void close(const AgentMemory<ScalarLanes>& rows, u32 count) const {
+    COGENS_GPU_UNROLL(4)
     for (u32 row = 0; row < count; ++row) rows.store(row, copy.load(row));
   }
 };
@@ -54,7 +67,7 @@ struct Block {
     const u32 position = block * block_threads + thread;
     if (position >= pass.count) return;
     if constexpr (staged) {
-      run_pack<Agent, P>(params, pass, position, SharedWorkspace{shared, {shared, table_rows + thread}});
+      run_pack<Agent, P>(params, pass, position, SharedWorkspace{in_register(shared), {in_register(shared + table_rows + thread), 0}});
     } else {
       run_pack<Agent, P>(params, pass, position, InPlace{pass.tables});
     }

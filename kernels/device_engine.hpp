@@ -107,9 +107,9 @@ class DeviceEngine final : public Engine {
     return {{sums.begin(), sums.begin() + words}, {sums.begin() + words, sums.end()}};
   }
 
-  Records finish(u32 count, bool with_words) override {
+  Records finish(u32 count, u32 horizon, bool with_words) override {
     thrust::sequence(policy(), queue_.begin(), queue_.end());
-    run(Phase::finish, count);
+    run(Phase::finish, count, {horizon, horizon});
     for (u32 i = 0; i < spec_.record_words; ++i) sum(column(i), count, i);
     collectives_.histogram(thrust::make_transform_iterator(column(time_column), ToBin{}), count, raw(bins_));
     count_outcomes(count);

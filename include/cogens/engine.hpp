@@ -54,7 +54,7 @@ class Engine {
   virtual u32 advance(u32 running, Steps steps) = 0;
   /// Observes the first `watched` agents of the queue, of which the first `running` have not stopped.
   virtual Observation observe(u32 running, u32 watched, u32 step) = 0;
-  virtual Records finish(u32 count, bool with_words) = 0;
+  virtual Records finish(u32 count, u32 horizon, bool with_words) = 0;
 };
 
 }  // namespace cogens

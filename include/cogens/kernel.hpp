@@ -22,7 +22,7 @@ enum class Phase : std::uint8_t {
   start,    ///< sets the agents up
   advance,  ///< takes the steps; writes whether each agent is still running
   observe,  ///< writes the curves' quantities at step `from`
-  finish,   ///< writes the records, each followed by its hash
+  finish,   ///< writes the records, each followed by its hash; the horizon is step `from`
   trace,    ///< takes one step and writes what happened; only the portable target has it
 };
 
@@ -137,22 +137,22 @@ concept LearningAgent = std::is_trivially_copyable_v<A> &&
                           agent.advance(params, site, Steps{}, trace);
                           { agent.running(params) } -> std::same_as<typename A::Lanes::M>;
                           agent.observe(params, site, u32{}, curves);
-                          agent.finish(params, site, record);
+                          agent.finish(params, site, u32{}, record);
                         };
 
 /// Calls `step(n, n % 4)` for the steps in a block of four, the span of one block of random words.
-template <int Unroll, class Step>
+template <bool Unroll, class Step>
 COGENS_INLINE void for_each_step(u32 block, Steps steps, const Step& step) {
   const u32 first = 4 * block;
-  if constexpr (Unroll == 4) {
+#ifdef __CUDA_ARCH__  // a CPU predicts the loop, and gains nothing
+  if (Unroll && steps.from <= first && first + 4 <= steps.to) {
     COGENS_UNROLL
-    for (u32 word = 0; word < 4; ++word) {
-      if (first + word - steps.from < steps.to - steps.from) step(first + word, word);
-    }
-  } else {
-    COGENS_NO_UNROLL
-    for (u32 n = first < steps.from ? steps.from : first; n < min(first + 4, steps.to); ++n) step(n, n % 4);
+    for (u32 word = 0; word < 4; ++word) step(first + word, word);
+    return;
   }
+#endif
+  COGENS_GPU_UNROLL(1)
+  for (u32 n = first < steps.from ? steps.from : first; n < min(first + 4, steps.to); ++n) step(n, n % 4);
 }
 
 /// A slot holds the agent object, then the agent's own rows.
@@ -167,7 +167,7 @@ struct Slot {
 
   COGENS_INLINE static Agent load(const AgentMemory<L>& slot) {
     Array<U, words> object;
-    COGENS_UNROLL
+    COGENS_GPU_UNROLL(words)
     for (int row = 0; 4 * row < words; ++row) {
       const Array<U, 4> loaded = slot.load(static_cast<u32>(row));
       COGENS_UNROLL
@@ -180,7 +180,7 @@ struct Slot {
 
   COGENS_INLINE static void store(const AgentMemory<L>& slot, const Agent& agent) {
     const auto object = __builtin_bit_cast(Array<U, words>, agent);
-    COGENS_UNROLL
+    COGENS_GPU_UNROLL(words)
     for (int row = 0; 4 * row < words; ++row) {
       Array<U, 4> stored;
       COGENS_UNROLL
@@ -239,7 +239,7 @@ COGENS_INLINE void run_pack(const typename Agent::Params& params, const Pass& pa
     agent.observe(params, site, pass.steps.from, out);
   } else {
     RecordWriter<L> record{out, Hash<U>(random.agent)};
-    agent.finish(params, site, record);
+    agent.finish(params, site, pass.steps.from, record);
     record.close();
   }
   if constexpr (P != Phase::observe && P != Phase::finish) {

@@ -56,9 +56,9 @@ Observation HostEngine::observe(u32 running, u32 watched, u32 step) {
   return observation;
 }
 
-Records HostEngine::finish(u32 count, bool with_words) {
+Records HostEngine::finish(u32 count, u32 horizon, bool with_words) {
   std::iota(queue_.begin(), queue_.end(), 0);
-  run(Phase::finish, count);
+  run(Phase::finish, count, {horizon, horizon});
   Records records{{}, std::vector<u32>(Bins::count), std::vector<OutcomeCount>(spec_.outcomes), {}};
   for (u32 i = 0; i < spec_.record_words; ++i) {
     const std::span<const u32> words = column(i, count);

@@ -25,7 +25,7 @@ class HostEngine final : public Engine {
   void start(u64 first_agent, u32 count) override;
   u32 advance(u32 running, Steps steps) override;
   Observation observe(u32 running, u32 watched, u32 step) override;
-  Records finish(u32 count, bool with_words) override;
+  Records finish(u32 count, u32 horizon, bool with_words) override;
 
   /// Takes one step of the first agent, and returns its trace columns.
   std::vector<u32> trace(u32 step);

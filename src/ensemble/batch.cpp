@@ -105,7 +105,7 @@ bool run_batch(const Cell& cell, Engine& engine, double pass_cost, bool with_wor
     batch.tally.marks.push_back(curves.observe(engine, running, mark));
   }
   if (!advance_to(horizon)) return false;
-  add_records(engine.finish(batch.count, with_words), batch);
+  add_records(engine.finish(batch.count, horizon, with_words), batch);
   return true;
 }
 

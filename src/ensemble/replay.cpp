@@ -19,7 +19,7 @@ Records run_whole(HostEngine& engine, u64 agent, u32 horizon) {
   for (u64 step = 0, running = 1; running > 0 && step < horizon; step += pass_steps) {
     running = engine.advance(1, {static_cast<u32>(step), static_cast<u32>(std::min<u64>(step + pass_steps, horizon))});
   }
-  return engine.finish(1, true);
+  return engine.finish(1, horizon, true);
 }
 
 u64 hash_of(const Records& records) {
@@ -77,7 +77,7 @@ Check replay(const std::filesystem::path& folder, u64 agent, std::ostream& csv) 
   engine.start(agent, 1);
   write_trace(model, engine, whole.words[steps_column], csv);
   if (!csv.flush()) throw std::runtime_error("cannot write the trace");
-  if (hash_of(engine.finish(1, true)) != hash_of(whole)) throw std::logic_error("tracing an agent changed it");
+  if (hash_of(engine.finish(1, model.horizon, true)) != hash_of(whole)) throw std::logic_error("tracing an agent changed it");
   if (expected) return {name, Check::Status::passed, ending + ", as in its stored record"};
   return {name, Check::Status::skipped,
           ending + "; not checked, since without output.agents only the examples' records are stored"};

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <boost/math/distributions/binomial.hpp>
+#include <algorithm>
 #include <cmath>
 
 #include "cogens/numerics/float_environment.hpp"
@@ -63,10 +63,10 @@ Check follows_reference(const Cell& cell, const Run& fast, const Run& exact) {
   u64 matching = 0;
   for (std::size_t i = 0; i < fast.records.size(); ++i)
     matching += follows(cell.model, fast.records[i], exact.records[i]) ? 1U : 0U;
-  const double share = static_cast<double>(matching) / static_cast<double>(cell.agents);
-  const double steps = static_cast<double>(fast.tally.record[steps_column].sum) / static_cast<double>(cell.agents);
-  return {"reference, agents", share >= 0.99 ? Status::passed : Status::failed,
-          fmt::format("{} of {} match ({:.2f}%) over {:.0f} steps", matching, cell.agents, 100 * share, steps)};
+  const u64 allowed = std::max(cell.agents / 100, std::min<u64>(3, cell.agents / 10));  // 1%, but not chance in a few
+  return {"reference, agents", matching + allowed >= cell.agents ? Status::passed : Status::failed,
+          fmt::format("{} of {} match ({:.2f}%) through step {}", matching, cell.agents,
+                      100 * static_cast<double>(matching) / static_cast<double>(cell.agents), cell.model.horizon)};
 }
 
 /// Nearly all agents are the same ones, so the means differ by far less than their standard errors.
@@ -102,9 +102,15 @@ std::vector<Check> verify_cell(const Cell& cell, const Options& options) {
   const gpu::Device device = gpu::find_device();
   checks.push_back(device.problem.empty() ? same_bits("gpu", cell, {.backend = "gpu"}, fast)
                                           : Check{"gpu", Status::skipped, device.problem});
-  const Run exact = run_with_records(cell, {.backend = "reference", .threads = options.threads});
-  checks.push_back(follows_reference(cell, fast, exact));
-  checks.push_back(same_curves(cell, fast, exact));
+
+  // One draw that rounding sends the other way parts an agent from its twin for good, so long runs are cut short.
+  Cell brief = cell;
+  brief.model.horizon = std::min(cell.model.horizon, cell.model.comparable_steps);
+  std::erase_if(brief.marks, [&](u32 mark) { return mark > brief.model.horizon; });
+  const Run rounded = run_with_records(brief, {.backend = "cpu", .threads = options.threads});
+  const Run exact = run_with_records(brief, {.backend = "reference", .threads = options.threads});
+  checks.push_back(follows_reference(brief, rounded, exact));
+  checks.push_back(same_curves(brief, rounded, exact));
   return checks;
 }
 

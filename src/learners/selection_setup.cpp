@@ -37,7 +37,7 @@ std::string envelope_problem(const SelectionSpec& spec, double typical_reward) {
 
 /// The longest period in which large steps do not double the total.
 u32 halving_period(double large_step) {
-  u32 period = 1;
+  u32 period = 4;
   while (period < 4096 && 2 * period * large_step / (1 - large_step) <= std::numbers::ln2) period *= 2;
   return period;
 }
@@ -78,6 +78,8 @@ SelectionParams set_up_selection(const SelectionSpec& spec, const std::vector<st
   declare_columns(spec, groups, rewards.scale, model);
   model.horizon = spec.horizon;
   model.stops = spec.stops;
+  // At each step, a draw has a chance of about 1e-8 of falling between the two backends' copies of each boundary.
+  model.comparable_steps = static_cast<u32>(std::min<std::size_t>(10'000, 640'000 / (spec.priors.size() - 1)));
   model.outside_envelope = envelope_problem(spec, rewards.typical);
 
   const u32 group_ends_at = tables.size();
@@ -97,7 +99,6 @@ SelectionParams set_up_selection(const SelectionSpec& spec, const std::vector<st
       .group_ends_at = group_ends_at,
       .priors_at = priors_at,
       .halving_period = halving_period(std::min(spec.rate * rewards.large, spec.max_step)),
-      .horizon = spec.horizon,
       .max_step = static_cast<float>(spec.max_step),
       .plain_step = static_cast<float>(std::min(spec.max_step, 1.0 / 64)),
       .pass_factor = static_cast<float>(1 / (1 - spec.threshold)),

@@ -27,6 +27,9 @@ struct DataParams {
   DataMode mode;
   DataOrder order;
 
+  /// Whether a loop over coordinates must reach this one. The first two always count, so that d = 2 has no tests.
+  COGENS_INLINE bool uses(int coordinate) const { return coordinate < 2 || static_cast<u32>(coordinate) < dimensions; }
+
   COGENS_INLINE u32 words_per_point() const { return dimensions <= 2 ? 2 : (dimensions + 3) / 4 * 4; }
 };
 
@@ -41,9 +44,9 @@ COGENS_INLINE Point<L, D> generate_point(const DataParams& data, const Stream& r
   using F = typename L::F;
   Point<L, D> x{};
   Array<typename L::U, 4> words{};
-  COGENS_UNROLL
+  COGENS_UNROLL_IF_SHORT
   for (int i = 0; i < D; i += 2) {
-    if (i > 0 && static_cast<u32>(i) >= data.dimensions) break;
+    if (!data.uses(i)) break;
     if (i % 4 == 0) words = random(purpose, {index, static_cast<u32>(i / 4)});
     const Array<F, 2> z = data.source.uniform ? Array<F, 2>{portable::symmetric_uniform(words[i % 4]),
                                                             portable::symmetric_uniform(words[i % 4 + 1])}
@@ -65,7 +68,7 @@ COGENS_INLINE Point<L, D> load_point(const DataParams& data, const Row* tables, 
     x[1] = from_bits(words[1]);
   } else {
     const u32 rows = data.words_per_point() / 4;
-    COGENS_UNROLL
+    COGENS_UNROLL_IF_SHORT
     for (int row = 0; row < D / 4; ++row) {
       if (static_cast<u32>(row) >= rows) break;
       const auto words = load_row(tables + data.points_at + row, index * rows);
@@ -82,7 +85,7 @@ class AnyFeed {
   using U = typename L::U;
 
  public:
-  static constexpr int unroll = 1;
+  static constexpr bool unroll = false;
   static u32 hot_table_rows(const DataParams& data) { return data.points_at; }
 
   COGENS_INLINE AnyFeed(const DataParams& data, u32 first_step) : shuffle_(data.grid, first_step) {}
@@ -111,7 +114,7 @@ class AnyFeed {
 template <class L, int D>
 class ResampledFeed {
  public:
-  static constexpr int unroll = 4;
+  static constexpr bool unroll = true;
   static u32 hot_table_rows(const DataParams& data) {
     return data.points_at + (data.grid.size * data.words_per_point() + 3) / 4;
   }

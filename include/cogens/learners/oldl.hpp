@@ -42,11 +42,11 @@ COGENS_INLINE typename L::F gaussian_level(const OldlParams& params, const Row* 
   const Index first_row = D == 2 ? k : k * params.rows_per_candidate();
   auto words = load_row(candidates, first_row);
   F level = from_bits(words[0]);
-  COGENS_UNROLL
+  COGENS_UNROLL_IF_SHORT
   for (int i = 0; i < D; ++i) {
-    if (i >= 2 && static_cast<u32>(i) >= params.data.dimensions) break;
+    if (!params.data.uses(i)) break;
     F z = 0.F;
-    COGENS_UNROLL
+    COGENS_UNROLL_IF_SHORT
     for (int j = 0; j <= i; ++j) {
       const int word = 1 + i * (i + 1) / 2 + j;
       if (word % 4 == 0) words = load_row(candidates + word / 4, first_row);
@@ -67,15 +67,18 @@ struct Box {
   Point<L, D> low, high;
   F level;  ///< inside the box
 
-  COGENS_INLINE M excludes(const Point<L, D>& x) const {
+  COGENS_INLINE M excludes(const OldlParams& params, const Point<L, D>& x) const {
     M outside = either(x[0] < low[0], high[0] < x[0]);
-    COGENS_UNROLL
-    for (int i = 1; i < D; ++i) outside = either(outside, either(x[i] < low[i], high[i] < x[i]));
+    COGENS_UNROLL_IF_SHORT
+    for (int i = 1; i < D; ++i) {
+      if (!params.data.uses(i)) break;
+      outside = either(outside, either(x[i] < low[i], high[i] < x[i]));
+    }
     return outside;
   }
 
   COGENS_INLINE void take_in(const Point<L, D>& x, const M& lanes) {
-    COGENS_UNROLL
+    COGENS_UNROLL_IF_SHORT
     for (int i = 0; i < D; ++i) {
       low[i] = select(lanes, min(low[i], x[i]), low[i]);
       high[i] = select(lanes, max(high[i], x[i]), high[i]);
@@ -85,9 +88,9 @@ struct Box {
   /// Sides are multiplied in pairs: the volume itself could overflow.
   COGENS_INLINE void measure(const OldlParams& params) {
     level = params.cutoff;
-    COGENS_UNROLL
+    COGENS_UNROLL_IF_SHORT
     for (int i = 0; i < D; i += 2) {
-      if (i > 0 && static_cast<u32>(i) >= params.data.dimensions) break;
+      if (!params.data.uses(i)) break;
       const F area = max(high[i] - low[i], params.min_side[i]) * max(high[i + 1] - low[i + 1], params.min_side[i + 1]);
       level = level - portable::logarithm(area);
     }
@@ -112,7 +115,7 @@ class OldlAgent {
   template <class Site>
   COGENS_INLINE void start(const Params& params, const Site& site) {
     selection_.start(selection_.context(params.selection, site));
-    COGENS_UNROLL
+    COGENS_UNROLL_IF_SHORT
     for (int i = 0; i < D; ++i) {
       box_.low[i] = params.low[i];
       box_.high[i] = params.high[i];
@@ -162,7 +165,7 @@ class OldlAgent {
       const bool own = data.mode == DataMode::own;
       const U index = own ? multiply_high(site.random(Purpose::probe, {step})[0], data.grid.size) : U(step);
       x = generate_point<L, D>(data, site.random, own ? Purpose::point : Purpose::probe, index);
-      if (!params.running_box) uniform_level = select(box_.excludes(x), 0.F, uniform_level);
+      if (!params.running_box) uniform_level = select(box_.excludes(params, x), 0.F, uniform_level);
     }
     const auto mean_reward = [&](u32 k) -> F {
       if (k > 0 && data.mode == DataMode::shared) return from_bits(load_word(site.tables, params.mean_rewards_at + k));
@@ -173,14 +176,14 @@ class OldlAgent {
   }
 
   template <class Site, class Out>
-  COGENS_INLINE void finish(const Params& params, const Site& site, Out& out) const {
-    selection_.finish(selection_.context(params.selection, site), out);
+  COGENS_INLINE void finish(const Params& params, const Site& site, u32 horizon, Out& out) const {
+    selection_.finish(selection_.context(params.selection, site), horizon, out);
   }
 
  private:
   /// Lets a running box take in x, and returns the uniform candidate's level there.
   COGENS_INLINE F present(const Params& params, const Point<L, D>& x) {
-    const M outside = box_.excludes(x);
+    const M outside = box_.excludes(params, x);
     if (COGENS_RARELY(any(outside))) {
       if (!params.running_box) return select(outside, 0.F, box_.level);
       box_.take_in(x, running(params));

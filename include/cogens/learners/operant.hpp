@@ -43,7 +43,7 @@ class OperantAgent {
     for (u32 block = steps.from / 4; block * 4 < steps.to; ++block) {
       const Array<U, 4> choices = site.random(Purpose::choice, {block});
       const Array<U, 4> rewards = site.random(Purpose::reward, {block});
-      for_each_step<1>(block, steps, [&](u32 step, u32 word) {
+      for_each_step<Shape::max_levels == 0>(block, steps, [&](u32 step, u32 word) {
         const auto draw = selection_.choose(context, element(choices, word));
         const U chance = load_pair(site.hot_tables, draw.candidate)[0];
         const F reward = select(element(rewards, word) >> 1 < chance, F(1.F), 0.F);  // θ
@@ -62,8 +62,8 @@ class OperantAgent {
   }
 
   template <class Site, class Out>
-  COGENS_INLINE void finish(const Params& params, const Site& site, Out& out) const {
-    selection_.finish(selection_.context(params.selection, site), out);
+  COGENS_INLINE void finish(const Params& params, const Site& site, u32 horizon, Out& out) const {
+    selection_.finish(selection_.context(params.selection, site), horizon, out);
   }
 
  private:

@@ -19,8 +19,7 @@ struct SelectionParams {
   u32 reported_groups;  ///< all of them, or 0 if there are too many to report each one's probability
   u32 group_ends_at;    ///< table word: one past each group's last candidate
   u32 priors_at;        ///< table word: the starting weight below each candidate, and the total
-  u32 halving_period;   ///< in steps; a power of two
-  u32 horizon;          ///< in steps
+  u32 halving_period;   ///< in steps; a power of two, from 4
   float max_step;       ///< the cap on a, at most 1/2
   float plain_step;     ///< up to this a, which is at most 1/64, a step needs neither the cap nor a division
   float pass_factor;    ///< 1 / (1 - threshold)
@@ -81,7 +80,7 @@ class Selection {
     }
     urn_.add(c.nodes, draw, to_word(odds * to_float(urn_.total())));
 
-    const bool scheduled = (step & (c.params.halving_period - 1)) == 0;
+    const bool scheduled = step % 4 == 0 && (step & (c.params.halving_period - 1)) == 0;
     if (COGENS_RARELY(scheduled || any(alarm_ < urn_.total()))) {
       review(c, scheduled, step);
       rate = select(running(c.params), rate, 0.F);
@@ -107,11 +106,11 @@ class Selection {
 
   /// Writes the record: outcome, time, steps, capped steps, the leading candidate and each group's probability.
   template <class C, class Out>
-  COGENS_INLINE void finish(const C& c, Out& out) const {
+  COGENS_INLINE void finish(const C& c, u32 horizon, Out& out) const {
     const M censored = passed_at_ == U(0U);
     out.put(select(censored, c.params.groups, group_of(c, winner_)));
     out.put(passed_at_);
-    out.put(select(running(c.params), c.params.horizon, passed_at_));
+    out.put(select(running(c.params), horizon, passed_at_));
     out.put(capped_);
     Leader leader;
     urn_.for_each(c.nodes, [&](u32 k, const U& weight) {
@@ -171,7 +170,7 @@ class Selection {
   template <class C, class Visit>
   COGENS_INLINE void for_each_group(const C& c, const Visit& visit) const {
     U before = 0U;
-    COGENS_NO_UNROLL
+    COGENS_GPU_UNROLL(1)
     for (u32 group = 0, first = 0; group < c.params.groups; ++group) {
       const u32 end = c.group_end(group);
       const U after = urn_.below(c.nodes, end);

@@ -14,15 +14,21 @@
 #define COGENS_INLINE __attribute__((always_inline)) inline
 #endif
 
+// COGENS_UNROLL_IF_SHORT is for loops over arrays that may be long. A GPU must unroll them to keep the array in
+// registers; a CPU has too few registers anyway, and unrolled vector code would overflow its instruction cache.
+#define COGENS_PRAGMA(text) _Pragma(#text)
 #if defined(__CUDA_ARCH__)
-#define COGENS_UNROLL _Pragma("unroll")
-#define COGENS_NO_UNROLL _Pragma("unroll 1")
-#elif defined(__CUDACC__)
+#define COGENS_UNROLL COGENS_PRAGMA(unroll)
+#define COGENS_UNROLL_IF_SHORT COGENS_PRAGMA(unroll)
+#define COGENS_GPU_UNROLL(times) COGENS_PRAGMA(unroll(times))
+#elif defined(__CUDACC__) || defined(__clang__)
 #define COGENS_UNROLL
-#define COGENS_NO_UNROLL
+#define COGENS_UNROLL_IF_SHORT
+#define COGENS_GPU_UNROLL(times)
 #else
-#define COGENS_UNROLL _Pragma("GCC unroll 16")
-#define COGENS_NO_UNROLL
+#define COGENS_UNROLL COGENS_PRAGMA(GCC unroll 16)
+#define COGENS_UNROLL_IF_SHORT COGENS_PRAGMA(GCC unroll 2)
+#define COGENS_GPU_UNROLL(times)
 #endif
 
 #define COGENS_RARELY(condition) __builtin_expect(static_cast<long>(condition), 0)
@@ -73,8 +79,17 @@ COGENS_INLINE float max(float a, float b) { return a > b ? a : b; }
 /// a < b, for words below 2^31. AVX2 has no unsigned comparison.
 COGENS_INLINE bool less31(u32 a, u32 b) { return a < b; }
 
-/// sum + weight if the top bit of `sign` is set, else sum. A multiply-add, because a GPU's logic unit is its busiest.
-COGENS_INLINE u32 add_if_negative(u32 sum, u32 weight, u32 sign) { return sum + weight * (sign >> 31); }
+/// sum + weight if the top bit of `sign` is set, else sum.
+COGENS_INLINE u32 add_if_negative(u32 sum, u32 weight, u32 sign) {
+  const auto all_ones = static_cast<u32>(static_cast<std::int32_t>(sign) >> 31);
+#ifdef __CUDA_ARCH__
+  // One multiply-add. Written in C++, the compiler makes it two instructions, one on the busier logic unit.
+  asm("mad.lo.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(all_ones), "r"(0U - weight));
+  return sum;
+#else
+  return sum + (weight & all_ones);
+#endif
+}
 
 COGENS_INLINE Wide<u32> multiply_wide(u32 a, u32 b) {
   const u64 product = u64{a} * b;

@@ -18,7 +18,7 @@ struct UrnShape {
   /// Candidates under one entry that has `levels` of nodes below it.
   COGENS_INLINE static constexpr u32 span(int levels) {
     u32 candidates = 1;
-    for (int i = 0; i < levels; ++i) candidates *= 5;
+    for (int i = 0; i < Levels; ++i) candidates *= i < levels ? 5U : 1U;
     return candidates;
   }
 
@@ -47,9 +47,10 @@ struct UrnNodes {
   Memory memory;
   u32 size;
   int levels;
+  u32 top_span;  ///< candidates under one entry of the top node
 
   COGENS_INLINE UrnNodes(const Memory& rows, u32 candidates)
-      : memory(rows), size(candidates), levels(Shape::levels(candidates)) {}
+      : memory(rows), size(candidates), levels(Shape::levels(candidates)), top_span(Shape::span(levels)) {}
 };
 
 /// The part of an urn that is held in registers. The total must be below 2^31 at every draw.
@@ -73,7 +74,7 @@ class Urn {
   template <class Nodes, class Below>
   COGENS_INLINE void fill(const Nodes& nodes, const Below& below) {
     const auto weight_below = [&](u32 k) { return below(min(k, nodes.size)); };
-    u32 span = Shape::span(nodes.levels);
+    u32 span = nodes.top_span;
     total_ = weight_below(nodes.size);
     COGENS_UNROLL
     for (int i = 0; i < bounds; ++i) top_[i] = weight_below(static_cast<u32>(i + 1) * span);
@@ -98,7 +99,7 @@ class Urn {
     draw.ticket = multiply_high(word, total_);
     draw.candidate = 0U;
     U rest = descend(top_, draw.ticket, draw.candidate);
-    COGENS_UNROLL
+    COGENS_UNROLL_IF_SHORT
     for (int level = 0; level < Shape::max_levels; ++level) {
       if (level >= nodes.levels) break;
       draw.rest[level] = rest;
@@ -114,7 +115,7 @@ class Urn {
   COGENS_INLINE void add(const Nodes& nodes, const Draw& draw, const U& weight) {
     total_ = total_ + weight;
     top_ = raised(top_, draw.ticket, weight);
-    COGENS_UNROLL
+    COGENS_UNROLL_IF_SHORT
     for (int level = 0; level < Shape::max_levels; ++level) {
       if (level >= nodes.levels) break;
       nodes.memory.store(draw.row[level], raised(draw.node[level], draw.rest[level], weight));
@@ -147,10 +148,10 @@ class Urn {
   template <class Nodes>
   COGENS_INLINE U below(const Nodes& nodes, u32 k) const {
     if (k >= nodes.size) return total_;
-    u32 span = Shape::span(nodes.levels);
+    u32 span = nodes.top_span;
     u32 entry = k / span;
     U sum = entry == 0 ? U(0U) : element(top_, entry - 1);
-    COGENS_UNROLL
+    COGENS_UNROLL_IF_SHORT
     for (int level = 0; level < Shape::max_levels; ++level) {
       if (level >= nodes.levels) break;
       span /= 5;
@@ -186,7 +187,7 @@ class Urn {
   /// Depth first: `on_node(row, weight before it, sums)` and `on_candidate(k, weight)`.
   template <class Nodes, class OnNode, class OnCandidate>
   COGENS_INLINE void walk(const Nodes& nodes, const OnNode& on_node, const OnCandidate& on_candidate) const {
-    walk_children<0>(nodes, top_, 0, Shape::span(nodes.levels), 0U, total_, on_node, on_candidate);
+    walk_children<0>(nodes, top_, 0, nodes.top_span, 0U, total_, on_node, on_candidate);
   }
 
   template <int Level, int N, class Nodes, class OnNode, class OnCandidate>
@@ -194,7 +195,7 @@ class Urn {
                                           const U& base, const U& end, const OnNode& on_node,
                                           const OnCandidate& on_candidate) {
     U before = base;
-    COGENS_NO_UNROLL
+    COGENS_GPU_UNROLL(Level == 1 && !Shape::flexible ? 5 : 1)
     for (u32 child = 0; child <= N && (first_entry + child) * span < nodes.size; ++child) {
       const u32 entry = first_entry + child;
       const U after = child < N ? base + element(sums, child) : end;
