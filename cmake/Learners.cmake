@@ -10,6 +10,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(COGENS_FLAGS_avx512 -march=skylake-avx512 -mtune=generic)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(COGENS_SIMD_TARGETS neon)
+  set(COGENS_FLAGS_neon -march=armv8-a+crypto)  # Highway asks for it, though no such instruction is used
 endif()
 
 function(cogens_add_target_object name type target source)

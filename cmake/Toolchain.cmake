@@ -26,6 +26,9 @@ target_compile_options(cogens_internal INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-tree-slp-vectorize;-fno-fast-math;-fno-math-errno>"
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wconversion;-Wshadow>"
   "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${COGENS_WERROR}>>:-Werror>")
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  target_compile_options(cogens_internal INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)  # false alarms in std::string
+endif()
 
 if(COGENS_WITH_CUDA)
   # `native` fails on a machine with no GPU. Turing's PTX serves any GPU that is not named.

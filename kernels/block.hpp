@@ -41,17 +41,20 @@ struct SharedWorkspace {
   }
 };
 
-/// Shared memory holds the hot tables, then the agents' rows. Only `advance` stays long enough to repay the copying.
+/// Only `advance` stays long enough to repay copying to shared memory.
 template <LearningAgent Agent, Phase P>
+inline constexpr bool worth_staging = Agent::compact && P == Phase::advance;
+
+/// If `Staged`, shared memory holds the hot tables, then the agents' rows.
+template <LearningAgent Agent, Phase P, bool Staged>
 struct Block {
   using Params = typename Agent::Params;
-  static constexpr bool staged = Agent::compact && P == Phase::advance;
 
   u32 table_rows = 0;
   u32 shared_rows = 0;
 
   explicit Block(const Params& params) {
-    if constexpr (staged) {
+    if constexpr (Staged) {
       const Footprint footprint = Agent::footprint(params);
       table_rows = footprint.hot_table_rows;
       shared_rows = table_rows + footprint.rows * block_threads;
@@ -66,8 +69,9 @@ struct Block {
   COGENS_INLINE void run(const Params& params, const Pass& pass, Row* shared, u32 block, u32 thread) const {
     const u32 position = block * block_threads + thread;
     if (position >= pass.count) return;
-    if constexpr (staged) {
-      run_pack<Agent, P>(params, pass, position, SharedWorkspace{in_register(shared), {in_register(shared + table_rows + thread), 0}});
+    if constexpr (Staged) {
+      run_pack<Agent, P>(params, pass, position,
+                         SharedWorkspace{in_register(shared), {in_register(shared + table_rows + thread), 0}});
     } else {
       run_pack<Agent, P>(params, pass, position, InPlace{pass.tables});
     }

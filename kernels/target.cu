@@ -9,12 +9,12 @@ namespace cogens {
 namespace gpu {
 
 /// Small agents are held to the registers that let three blocks share a multiprocessor.
-template <class Agent, Phase P>
-__global__ void __launch_bounds__(block_threads, Agent::compact && sizeof(Agent) <= 64 ? 3 : 1)
+template <class Agent, Phase P, bool Staged>
+__global__ void __launch_bounds__(block_threads, Staged && sizeof(Agent) <= 64 ? 3 : 1)
     run_agents(const __grid_constant__ typename Agent::Params params, const __grid_constant__ Pass pass,
-               const Block<Agent, P> block) {
+               const Block<Agent, P, Staged> block) {
   extern __shared__ Row shared[];
-  if constexpr (Block<Agent, P>::staged) {
+  if constexpr (Staged) {
     block.stage(pass, shared, threadIdx.x);
     __syncthreads();
   }
@@ -23,17 +23,18 @@ __global__ void __launch_bounds__(block_threads, Agent::compact && sizeof(Agent)
 
 /// Each worker thread has a stream of its own.
 struct CudaLauncher {
-  template <class Agent, Phase P>
+  template <class Agent, Phase P, bool Staged = worth_staging<Agent, P>>
   static void launch(const typename Agent::Params& params, const Pass& pass) {
-    const Block<Agent, P> block(params);
-    const auto kernel = run_agents<Agent, P>;
+    const Block<Agent, P, Staged> block(params);
+    const auto kernel = run_agents<Agent, P, Staged>;
     const int shared_bytes = static_cast<int>(block.shared_rows * sizeof(Row));
-    if constexpr (Block<Agent, P>::staged) {
-      // The device's limit, not this launch's need: another thread may be launching the same kernel with more.
+    if constexpr (Staged) {
       int device = 0;
       int limit = 0;
       COGENS_CUDA(cudaGetDevice(&device));
       COGENS_CUDA(cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
+      if (shared_bytes > limit) return launch<Agent, P, false>(params, pass);  // as on Turing
+      // The limit, not this launch's need: another thread may be launching the same kernel with more.
       COGENS_CUDA(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, limit));
     }
     kernel<<<blocks_for(pass), block_threads, shared_bytes, cudaStreamPerThread>>>(params, pass, block);

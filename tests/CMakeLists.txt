@@ -1,0 +1,35 @@
+include(GoogleTest)
+
+add_executable(cogens_tests
+  cli_test.cpp
+  data_file_test.cpp
+  maths_test.cpp
+  oldl_paper_test.cpp
+  oldl_test.cpp
+  operant_test.cpp
+  random_test.cpp
+  results_test.cpp
+  same_bits_test.cpp
+  statistics_test.cpp
+  study_test.cpp
+  support.cpp
+  urn_test.cpp)
+target_link_libraries(cogens_tests PRIVATE cogens cogens_internal GTest::gtest_main)
+target_compile_definitions(cogens_tests PRIVATE COGENS_PROGRAM="$<TARGET_FILE:cogens_cli>" COGENS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+add_dependencies(cogens_tests cogens_cli)
+
+if(COGENS_WITH_CUDA)
+  # The GPU's engine, built by the host compiler for Thrust's sequential system.
+  target_sources(cogens_tests PRIVATE device_engine_test.cpp)
+  list(TRANSFORM CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES APPEND /cccl OUTPUT_VARIABLE cccl_folders)
+  target_include_directories(cogens_tests SYSTEM PRIVATE ${cccl_folders} ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+  target_compile_definitions(cogens_tests PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
+endif()
+
+gtest_discover_tests(cogens_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  get_property(simd_objects GLOBAL PROPERTY COGENS_SIMD_OBJECTS)
+  add_test(NAME Build.SimdObjectsShareNoCode
+    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} "-DOBJECTS=${simd_objects}" -P ${CMAKE_CURRENT_SOURCE_DIR}/check_target_symbols.cmake)
+endif()

@@ -48,9 +48,9 @@ struct Model {
 
   std::string time_name;  ///< of the time metric
   u32 steps_per_time = 1;
-  u32 horizon = 0;    ///< in steps
+  u32 horizon = 0;           ///< in steps
   u32 comparable_steps = 0;  ///< over which rounding parts well under 1% of agents from the reference
-  bool stops = true;  ///< whether agents can stop before the horizon
+  bool stops = true;         ///< whether agents can stop before the horizon
 
   std::vector<Column> record;  ///< after the RecordColumn ones and before the hash
   std::vector<Column> curves;

@@ -27,6 +27,9 @@ class Study {
     Value value;
     std::string origin;               ///< "file:line", if it came from a file
     std::filesystem::path directory;  ///< what a relative path is relative to
+
+    /// The start of a message about it.
+    [[nodiscard]] std::string place() const { return origin.empty() ? "" : origin + ": "; }
   };
 
   Study() = default;

@@ -4,6 +4,8 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <csignal>
+#include <cstdlib>
+#include <ctime>
 #include <iostream>
 
 #include "cli/progress_bar.hpp"
@@ -19,11 +21,13 @@ namespace {
 enum Exit : std::uint8_t { done = 0, fault = 1, bad_input = 2, interrupted = 130 };
 
 std::atomic<bool> stop_requested = false;
+std::atomic<std::time_t> stop_requested_at = 0;
 
-/// A second signal ends the program at once.
-extern "C" void request_stop(int signal) {
-  stop_requested = true;
-  static_cast<void>(std::signal(signal, SIG_DFL));
+/// Another signal ends the program at once, unless it follows closely: `timeout` and batch schedulers send two.
+extern "C" void request_stop(int /*signal*/) {
+  const std::time_t now = std::time(nullptr);
+  if (!stop_requested.exchange(true)) stop_requested_at = now;
+  if (now > stop_requested_at + 1) std::_Exit(interrupted);
 }
 
 struct Arguments {

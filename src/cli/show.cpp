@@ -22,7 +22,7 @@ std::string key_lines(const Key& key, const Study& study, const Cell& cell) {
   const bool active = applies && (key.follows.empty() || study.settings().contains(key.name));
   const std::string example = key.type == Key::Type::names ? R"(["x", "y"])" : R"("points.csv")";
   std::string text = fmt::format("# {}\n#   {}", key.help, key.accepts());
-  if (!key.follows.empty()) text += fmt::format("; default: {}", key.follows);
+  if (!key.follows.empty()) text += fmt::format("\n#   ({})", key.follows);
   return text + fmt::format("\n{}{} = {}\n\n", active ? "" : "# ", key.name.substr(key.name.find('.') + 1),
                             value ? to_toml(*value) : example);
 }
@@ -30,9 +30,9 @@ std::string key_lines(const Key& key, const Study& study, const Cell& cell) {
 std::string key_table(const std::string& title, const std::vector<Key>& keys) {
   std::string text = fmt::format("## {}\n\n| Key | Default | Accepts | Meaning |\n|---|---|---|---|\n", title);
   for (const Key& key : keys) {
-    const std::string usual = key.usual ? fmt::format("`{}`", to_toml(*key.usual)) : "";
-    text += fmt::format("| `{}` | {}{}{} | {} | {} |\n", key.name, usual,
-                        usual.empty() || key.follows.empty() ? "" : "; ", key.follows, key.accepts(), key.help);
+    std::string usual = key.usual ? fmt::format("`{}`", to_toml(*key.usual)) : "";
+    if (!key.follows.empty()) usual += (usual.empty() ? "" : "; ") + key.follows;
+    text += fmt::format("| `{}` | {} | {} | {} |\n", key.name, usual.empty() ? "none" : usual, key.accepts(), key.help);
   }
   return text;
 }

@@ -11,7 +11,7 @@ namespace {
 struct HostLauncher {
   template <class Agent, Phase P>
   static void launch(const typename Agent::Params& params, const Pass& pass) {
-    const gpu::Block<Agent, P> block(params);
+    const gpu::Block<Agent, P, gpu::worth_staging<Agent, P>> block(params);
     for (u32 index = 0; index < gpu::blocks_for(pass); ++index) {
       std::vector<Row> shared(block.shared_rows, Row{{~0U, ~0U, ~0U, ~0U}});  // a GPU's is not cleared either
       for (u32 thread = 0; thread < gpu::block_threads; ++thread) block.stage(pass, shared.data(), thread);

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <ostream>
 
 #include "cogens/numerics/float_environment.hpp"
@@ -26,6 +27,11 @@ u64 hash_of(const Records& records) {
   return u64{records.words.back()} << 32 | records.words[records.words.size() - 2];
 }
 
+/// Those that a float holds, and those of the offset in front of them.
+int digits(const Column& column) {
+  return column.offset == 0 ? 7 : 6 + static_cast<int>(std::log10(1 + std::abs(column.offset / column.unit)));
+}
+
 /// Row 0 is the agent before its first step. The later ones have a step's events, then the state that it left.
 void write_trace(const Model& model, HostEngine& engine, u32 steps, std::ostream& csv) {
   std::string line = "step";
@@ -38,7 +44,7 @@ void write_trace(const Model& model, HostEngine& engine, u32 steps, std::ostream
     const std::vector<u32> events = step == 0 ? std::vector<u32>{} : engine.trace(static_cast<u32>(step - 1));
     for (std::size_t i = 0; i < model.trace.size(); ++i) {
       const Column& column = model.trace[i];
-      line += events.empty() ? "," : fmt::format(",{:.{}g}", column.decode(events[i]), column.offset == 0 ? 7 : 15);
+      line += events.empty() ? "," : fmt::format(",{:.{}g}", column.decode(events[i]), digits(column));
     }
     const Observation state = engine.observe(1, 1, static_cast<u32>(step));
     for (std::size_t i = 0; i < model.curves.size(); ++i) {
@@ -77,7 +83,8 @@ Check replay(const std::filesystem::path& folder, u64 agent, std::ostream& csv) 
   engine.start(agent, 1);
   write_trace(model, engine, whole.words[steps_column], csv);
   if (!csv.flush()) throw std::runtime_error("cannot write the trace");
-  if (hash_of(engine.finish(1, model.horizon, true)) != hash_of(whole)) throw std::logic_error("tracing an agent changed it");
+  if (hash_of(engine.finish(1, model.horizon, true)) != hash_of(whole))
+    throw std::logic_error("tracing an agent changed it");
   if (expected) return {name, Check::Status::passed, ending + ", as in its stored record"};
   return {name, Check::Status::skipped,
           ending + "; not checked, since without output.agents only the examples' records are stored"};

@@ -65,9 +65,9 @@ Quantile time_quantile(std::span<const u64> time_bins, double probability, doubl
 
   // The number of agents at or below the population's quantile is binomial. Boost rounds its quantiles outwards.
   const boost::math::binomial below(n, probability);
-  const auto low_rank = static_cast<u64>(quantile(below, tail));
+  const double few = quantile(below, tail);
   const auto high_rank = static_cast<u64>(quantile(complement(below, tail))) + 1;
-  const double low = low_rank == 0 ? 0 : find_rank(time_bins, low_rank).first;
+  const double low = cdf(below, few) > tail ? 0 : find_rank(time_bins, static_cast<u64>(few) + 1).first;
   return {probability,
           (own.first + own.within * (own.last - own.first)) * unit,
           {own.first * unit, own.last * unit},

@@ -29,6 +29,21 @@ std::vector<u32> curve_marks(u64 spacing, u32 horizon) {
   return marks;
 }
 
+/// A key of another learner most likely means that `learner` was forgotten.
+void check_owners(const Study& study, const Learner& learner) {
+  const auto owns = [](const Learner& owner, const std::string& key) {
+    return std::ranges::count(owner.keys, key, &Key::name) > 0;
+  };
+  if (study.settings().contains("learner")) return;
+  for (const auto& [key, setting] : study.settings()) {
+    for (const Learner& other : learners()) {
+      if (owns(learner, key) || !owns(other, key)) continue;
+      throw InputError(setting.place() + key + " is not a key of " + learner.name + "; add learner = \"" + other.name +
+                       "\"");
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Key> general_keys() {
@@ -69,14 +84,14 @@ const Learner& learner_of(const Study& study) {
   const auto* name = std::get_if<std::string>(&given->second.value);
   const auto learner = std::ranges::find(learners(), name != nullptr ? *name : "", &Learner::name);
   if (learner != learners().end()) return *learner;
-  const std::string& origin = given->second.origin;
-  throw InputError(origin + (origin.empty() ? "" : ": ") + "learner is " + to_toml(given->second.value) +
-                   "; it must be " + learner_key().accepts());
+  throw InputError(given->second.place() + "learner is " + to_toml(given->second.value) + "; it must be " +
+                   learner_key().accepts());
 }
 
 Cell resolve(const Study& study) {
   const DefaultFloatEnvironment environment;
   const Learner& learner = learner_of(study);
+  check_owners(study, learner);
   Settings settings(study, keys_of(learner));
   settings.get<std::string>("learner");
 

@@ -9,8 +9,6 @@
 namespace cogens {
 namespace {
 
-std::string place(const Study::Setting& setting) { return setting.origin.empty() ? "" : setting.origin + ": "; }
-
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -113,7 +111,7 @@ Settings::Settings(const Study& study, std::vector<Key> keys) : keys_(std::move(
     const auto key = std::ranges::find(keys_, name, &Key::name);
     if (key == keys_.end()) {
       throw InputError(fmt::format("{}unknown key {}; the nearest is {}, and `cogens show --keys` lists them all",
-                                   place(setting), name, nearest(keys_, name).name));
+                                   setting.place(), name, nearest(keys_, name).name));
     }
     const std::optional<Value> value = accepted(*key, setting);
     if (!value) refuse(name, "; it must be " + key->accepts());
@@ -132,7 +130,7 @@ const Value& Settings::read(const std::string& key, const std::optional<Value>& 
 
 void Settings::refuse(const std::string& key, const std::string& explanation) const {
   const Study::Setting setting = given(key) ? given_.at(key) : Study::Setting{read_.at(key), "", ""};
-  throw InputError(fmt::format("{}{} is {}{}", place(setting), key, shown(setting.value), explanation));
+  throw InputError(fmt::format("{}{} is {}{}", setting.place(), key, shown(setting.value), explanation));
 }
 
 KeyValues Settings::resolved() const {

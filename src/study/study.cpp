@@ -65,6 +65,8 @@ std::map<std::string, Study::Setting> read_study(const std::filesystem::path& pa
       }
     }
   }
+  if (settings.empty())
+    throw InputError(fmt::format("{} sets no key; start from what `cogens show oldl` prints", path.string()));
   return settings;
 }
 

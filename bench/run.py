@@ -1,0 +1,187 @@
+"""Times cogens beside the baselines, in one run on one machine. docs/performance.md gives the method."""
+
+import argparse
+import importlib.util
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+# Sizes and settings that the kernels were not tuned to: a name, agents for one core, and the study.
+OTHER_WORKLOADS = [
+    ("oldl, shared points", 20_000, "oldl --set data.mode=shared"),
+    ("oldl, stream", 20_000, "oldl --set data.mode=stream"),
+    ("oldl, 997 points", 20_000, "oldl --set data.points=997"),
+    ("oldl, 4 dimensions", 20_000, "oldl --set data.dimensions=4"),
+    ("oldl, 16 dimensions", 10_000, "oldl --set data.dimensions=16"),
+    ("oldl, 601 candidates", 10_000, "oldl --set models.full_counts=[5,5,12] --set models.diag_counts=[15,20]"),
+    ("operant", 500_000, "operant"),
+]
+
+
+@dataclass
+class Workload:
+    """Something to time. `measure` returns its steps per second."""
+
+    name: str
+    measure: Callable[[], float]
+    baseline: str = ""
+    rates: list[float] = field(default_factory=list)
+
+
+def output_of(*command: object) -> str:
+    return subprocess.run([str(part) for part in command], check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+class Cogens:
+    def __init__(self, program: Path) -> None:
+        self.program = program
+        self.digests: dict[tuple[str, int], str] = {}
+        self.devices: set[str] = set()
+
+    def command(self, study: str, agents: int, options: str) -> list[str]:
+        return [str(self.program), "run", *study.split(), "--agents", str(agents), *options.split()]
+
+    def supports(self, options: str) -> bool:
+        return subprocess.run(self.command("operant", 1, options), capture_output=True).returncode == 0
+
+    def rate(self, study: str, agents: int, options: str) -> Callable[[], float]:
+        """The rate counts allocation, statistics and transfers. Every run of a study must give the same digest."""
+
+        def measure() -> float:
+            summary: Json = json.loads(output_of(*self.command(study, agents, options), "--json"))
+            if self.digests.setdefault((study, agents), summary["digest"]) != summary["digest"]:
+                sys.exit(f"{study} gave another digest with {options}")
+            self.devices.add(summary["run"]["device"].split(",")[0])
+            return float(summary["cells"][0]["steps"] / summary["run"]["simulation_seconds"])
+
+        return measure
+
+    def cost(self, study: str, agents: int) -> tuple[float, float]:
+        """The seconds and the peak megabytes of the whole command."""
+        start = time.perf_counter()
+        with subprocess.Popen(self.command(study, agents, "--backend cpu"), stdout=subprocess.DEVNULL) as process:
+            peak = 0.0
+            # A child's own rusage would include the memory of this interpreter, from which it was forked.
+            while process.poll() is None:
+                for line in Path(f"/proc/{process.pid}/status").read_text().splitlines():
+                    if line.startswith("VmHWM"):
+                        peak = int(line.split()[1]) * 1024 / 1e6
+                time.sleep(0.001 if time.perf_counter() < start + 1 else 0.1)
+        if process.returncode != 0:
+            sys.exit(f"{study} failed")
+        return time.perf_counter() - start, peak
+
+
+def baseline_rate(*command: object) -> Callable[[], float]:
+    """The fastest of the forms that a baseline prints."""
+    return lambda: max(float(json.loads(line)["steps_per_second"]) for line in output_of(*command).splitlines())
+
+
+def build_baseline(source: Path, binary: Path) -> Path | None:
+    """With the flags at the top of its source. Without nvcc, a binary that was built elsewhere is used."""
+    if shutil.which("nvcc"):
+        flags = ["-O3", "-std=c++20", "-arch=sm_90", "--use_fast_math", "-Xcompiler", "-march=native"]
+        output_of("nvcc", *flags, source, "-o", binary)
+    return binary if binary.exists() else None
+
+
+def cpu_workloads(cogens: Cogens, plain: Path | None) -> list[Workload]:
+    baseline = "baseline, 1 core"
+    workloads = [Workload(baseline, baseline_rate(plain, "cpu", 3000))] if plain else []
+    for simd in filter(lambda name: cogens.supports(f"--simd {name}"), ["avx512", "avx2", "neon"]):
+        for study, agents in [("throughput", 32_768), ("oldl", 49_152)]:
+            rate = cogens.rate(study, agents, f"--simd {simd} --threads 1")
+            workloads.append(Workload(f"{study}, {simd}, 1 core", rate, baseline))
+    one = "throughput, 1 thread"
+    workloads.append(Workload(one, cogens.rate("throughput", 65_536, "--backend cpu --threads 1")))
+    workloads.append(
+        Workload("throughput, 2 threads", cogens.rate("throughput", 65_536, "--backend cpu --threads 2"), one)
+    )
+    for name, agents, study in OTHER_WORKLOADS:
+        workloads.append(Workload(f"{name}, 1 core", cogens.rate(study, agents, "--backend cpu --threads 1")))
+    return workloads
+
+
+def gpu_workloads(cogens: Cogens, plain: Path | None, jax: Path) -> list[Workload]:
+    baseline = "baseline gpu-shared"
+    workloads = [Workload(baseline, baseline_rate(plain, "gpu-shared", 1_000_000))] if plain else []
+    throughput = cogens.rate("throughput", 40_000_000, "--backend gpu")
+    workloads.append(Workload("throughput, GPU", throughput, baseline))
+    workloads.append(Workload("oldl, GPU", cogens.rate("oldl", 40_000_000, "--backend gpu"), baseline))
+    if importlib.util.find_spec("jax"):
+        workloads.append(Workload("baseline JAX", baseline_rate(sys.executable, jax, 1_000_000)))
+        workloads.append(Workload("throughput, GPU, again", throughput, "baseline JAX"))
+    for name, agents, study in OTHER_WORKLOADS:
+        workloads.append(Workload(f"{name}, GPU", cogens.rate(study, 200 * agents, "--backend gpu")))
+    return workloads
+
+
+def time_workloads(workloads: list[Workload], repeats: int) -> list[Json]:
+    """In rounds, so that a change in the machine's speed touches all of them alike."""
+    for _ in range(repeats):
+        for workload in workloads:
+            workload.rates.append(workload.measure())
+    medians = {workload.name: statistics.median(workload.rates) for workload in workloads}
+    rows = []
+    print(f"{'workload':34}{'M steps/s':>10}{'range':>20}  ratio")
+    for workload in workloads:
+        median = medians[workload.name]
+        ratio = median / medians[workload.baseline] if workload.baseline in medians else None
+        spread = f"{min(workload.rates) / 1e6:.1f} to {max(workload.rates) / 1e6:.1f}"
+        against = f"{ratio:.2f}x {workload.baseline}" if ratio else ""
+        print(f"{workload.name:34}{median / 1e6:10.1f}{spread:>20}  {against}")
+        rows.append({"name": workload.name, "rates": workload.rates, "baseline": workload.baseline, "ratio": ratio})
+    return rows
+
+
+def main() -> None:
+    here = Path(__file__).parent
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", type=Path, default=here.parent / "build/cogens")
+    parser.add_argument("--baselines", type=Path, default=here / "baselines", help="the folder of their sources")
+    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--memory", action="store_true", help="also compare peak memory at 10^6 and 10^7 agents")
+    parser.add_argument("--json", type=Path, help="a file for the measurements")
+    arguments = parser.parse_args()
+
+    cogens = Cogens(arguments.program.resolve())
+    for study in ["throughput", "oldl"]:
+        print(study, output_of(cogens.program, "verify", study).splitlines()[-1])
+    plain = build_baseline(arguments.baselines / "oldl_plain.cu", cogens.program.parent / "oldl_plain")
+    if not plain:
+        print("The baseline needs nvcc, so there are no ratios to it.")
+    workloads = cpu_workloads(cogens, plain)
+    if cogens.supports("--backend gpu"):
+        workloads += gpu_workloads(cogens, plain, arguments.baselines / "oldl_jax.py")
+    else:
+        print("There is no GPU, so there are no GPU rows.")
+    record: Json = {"workloads": time_workloads(workloads, arguments.repeats)}
+
+    record["small_run_seconds"] = statistics.median(cogens.cost("oldl", 1000)[0] for _ in range(11))
+    print(f"oldl, 1000 agents, whole command: {record['small_run_seconds']:.3f} s")
+    if arguments.memory:
+        record["peak_megabytes"] = {n: cogens.cost("oldl --set output.agents=none", n)[1] for n in (10**6, 10**7)}
+        for agents, peak in record["peak_megabytes"].items():
+            print(f"oldl, {agents} agents, peak memory: {peak:.1f} MB")
+    record |= {
+        "devices": sorted(cogens.devices),
+        "cpus": os.cpu_count(),
+        "version": output_of(cogens.program, "--version").strip(),
+    }
+    print("on", ", ".join(record["devices"]))
+    if arguments.json:
+        arguments.json.write_text(json.dumps(record, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,141 @@
+// The program as a user runs it.
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "support.hpp"
+
+namespace cogens::test {
+namespace {
+
+struct Output {
+  int status;
+  std::string out, err;
+
+  [[nodiscard]] bool says(const std::string& text) const { return out.find(text) != std::string::npos; }
+};
+
+class Command : public testing::Test {
+ protected:
+  /// Runs a shell line in the scratch folder, with `cogens` on the path.
+  Output shell(const std::string& line) {
+    const std::string folder = std::filesystem::path(COGENS_PROGRAM).parent_path().string();
+    const std::string command =
+        "cd '" + (scratch / "") + "' && PATH='" + folder + "':$PATH && (" + line + ") >stdout 2>stderr";
+    const int status = std::system(command.c_str());  // NOLINT(cert-env33-c, concurrency-mt-unsafe)
+    return {WEXITSTATUS(status), read_text(scratch / "stdout"), read_text(scratch / "stderr")};
+  }
+
+  std::string digest(const std::string& line) {
+    return nlohmann::json::parse(shell(line + " --json").out).at("digest");
+  }
+
+  Scratch scratch;
+};
+
+TEST_F(Command, RunPrintsSharesTimesAndAHistogram) {
+  const Output output = shell("cogens run oldl --agents 1e3");
+  EXPECT_EQ(output.status, 0);
+  for (const char* text : {"1,000 agents", "99.63% to 100%", "censored", "wrong", "capped steps", "epochs to converge",
+                           "█", "auto took cpu"}) {
+    EXPECT_TRUE(output.says(text)) << text;
+  }
+}
+
+TEST_F(Command, JsonIsTheFoldersSummary) {
+  const Output output = shell("cogens run --set data.source=diag oldl --agents 100 --seed 7 --out results --json");
+  EXPECT_EQ(output.out, read_text(scratch / "results/summary.json"));
+  EXPECT_EQ(nlohmann::json::parse(output.out).at("study").at("seed"), 7);
+  EXPECT_EQ(shell("cogens replay results 99").status, 0);
+}
+
+TEST_F(Command, OldFaithfulIsFull) {
+  SKIP_WITHOUT_OUTSIDE_DATA();
+  const Output output =
+      shell("cogens run oldl --set data.file='" + outside_data("datasets/faithful.csv").string() + "'");
+  EXPECT_TRUE(output.says("answer: full"));
+  EXPECT_TRUE(output.says("columns eruptions, waiting\n"));
+}
+
+TEST_F(Command, AShownStudyRunsAsTheBuiltInOne) {
+  const std::vector<std::string> lines = split(shell("cogens show").out, '\n');
+  ASSERT_GE(lines.size(), 3);
+  for (const std::string& line : lines) {
+    const std::string name = line.substr(0, line.find(' '));
+    scratch.write("shown.toml", shell("cogens show " + name).out);
+    EXPECT_EQ(digest("cogens run shown.toml --agents 50"), digest("cogens run --agents 50 " + name));
+  }
+  scratch.write("d.csv", "x,y\n1.5,-20\n2.25,7\n4,13\n");
+  EXPECT_EQ(digest("cogens show oldl >s.toml && cogens run s.toml --set data.file=d.csv --agents 5"),
+            digest("cogens run oldl --set data.file=d.csv --agents 5"));
+}
+
+TEST_F(Command, BadInputExitsWithTwoAndPrintsOnlyTheCause) {
+  scratch.write("taken/file", "");
+  for (const std::string arguments : {"",
+                                      "walk",
+                                      "run",
+                                      "run nothing",
+                                      "run oldl --set rate=1",
+                                      "run oldl --set learning.rate=nan",
+                                      "run oldl --set learning.rate=1e-12",
+                                      "run oldl --set data.file=none.csv",
+                                      "run oldl --set data.file=taken",
+                                      "run oldl --out taken",
+                                      "run oldl --backend tpu",
+                                      "run oldl --simd sse",
+                                      "run oldl --agents -1",
+                                      "run oldl --seed 9007199254740992",
+                                      "run oldl --threads 0",
+                                      "run oldl --set seed",
+                                      "show nothing",
+                                      "replay taken 0",
+                                      "replay taken -1",
+                                      "verify oldl --agents 1e9"}) {
+    const Output output = shell("cogens " + arguments);
+    EXPECT_EQ(output.status, 2) << arguments;
+    EXPECT_EQ(output.out, "") << arguments;
+    EXPECT_NE(output.err, "") << arguments;
+  }
+  const Output no_gpu = shell("CUDA_VISIBLE_DEVICES= cogens run oldl --backend gpu --out new");
+  EXPECT_EQ(no_gpu.status, 2);
+  EXPECT_NE(no_gpu.err.find("--backend cpu"), std::string::npos);
+  EXPECT_FALSE(std::filesystem::exists(scratch / "new"));
+}
+
+TEST_F(Command, AnInterruptExitsWith130AndMarksTheResult) {
+  const Output output = shell("timeout --preserve-status -s INT 1 cogens run oldl --agents 1e12 --json");
+  EXPECT_EQ(output.status, 130);
+  EXPECT_EQ(nlohmann::json::parse(output.out).at("run").at("complete"), false);
+}
+
+TEST_F(Command, AFullDiskIsAFaultAndLeavesNoPartialFiles) {
+  const Output output = shell("trap '' XFSZ; ulimit -f 64; cogens run operant --agents 10000 --out results");
+  EXPECT_EQ(output.status, 1);
+  EXPECT_NE(output.err.find("agents.npy"), std::string::npos);
+  EXPECT_TRUE(std::filesystem::is_empty(scratch / "results"));
+}
+
+TEST_F(Command, VerifyPassesItsWholeSuite) {
+  const Output output = shell("cogens verify");
+  EXPECT_EQ(output.status, 0) << output.out;
+  EXPECT_TRUE(output.says(" 0 failed"));
+}
+
+TEST_F(Command, TheKeyTablesInTheDocsAreCurrent) {
+  EXPECT_EQ(shell("cogens show --keys").out, read_text(COGENS_SOURCE_DIR "/docs/keys.md")) << "run `make docs`";
+}
+
+TEST_F(Command, TheExampleStudiesRun) {
+  int studies = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(COGENS_SOURCE_DIR "/examples")) {
+    if (entry.path().extension() != ".toml") continue;
+    EXPECT_EQ(shell("cogens run --agents 50 '" + entry.path().string() + "'").status, 0) << entry.path();
+    ++studies;
+  }
+  EXPECT_GT(studies, 0);
+}
+
+}  // namespace
+}  // namespace cogens::test
