@@ -117,8 +117,8 @@ class DeviceEngine final : public Engine {
     Records records{fetch(sums_, spec_.record_words), fetch(bins_, Bins::count), fetch(outcomes_, spec_.outcomes), {}};
     if (with_words) {
       records.words.resize(std::size_t{spec_.record_words} * count);
-      for (std::size_t i = 0; i < spec_.record_words; ++i) {
-        thrust::copy_n(out_.data() + i * spec_.stride(), count, records.words.data() + i * count);
+      for (u32 i = 0; i < spec_.record_words; ++i) {
+        thrust::copy_n(thrust::device_pointer_cast(column(i)), count, records.words.data() + std::size_t{i} * count);
       }
     }
     return records;

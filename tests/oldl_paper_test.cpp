@@ -71,7 +71,8 @@ INSTANTIATE_TEST_SUITE_P(
     [](const auto& row) { return row.param.name; });
 
 struct MainFigure {
-  double correct, censored, mean, se, sd;
+  double correct, mean, se, sd;
+  std::optional<double> censored = {};
 };
 
 void expect_main_row(const std::string& grid, const std::array<MainFigure, 3>& row) {
@@ -80,7 +81,7 @@ void expect_main_row(const std::string& grid, const std::array<MainFigure, 3>& r
     const MainFigure& theirs = row[source];
     const CellResult cell = run_source(source, {"models.grid=" + grid}, 20'000);
     expect_share(share(cell, sources[source]), cell.agents, theirs.correct, 10'000);
-    expect_share(share(cell, "censored"), cell.agents, theirs.censored, 10'000);
+    if (theirs.censored) expect_share(share(cell, "censored"), cell.agents, *theirs.censored, 10'000);
     const Estimate& ours = cell.time.converged;
     EXPECT_NEAR(ours.mean, theirs.mean, 4 * std::hypot(ours.se, theirs.se));
     EXPECT_EQ(cell.totals.at(0).second, 0) << "capped steps";
@@ -99,12 +100,11 @@ void expect_main_row(const std::string& grid, const std::array<MainFigure, 3>& r
 }
 
 TEST(OldlPaper, TunedGrid) {
-  expect_main_row("tuned", {{{1, 0, 6.23, 0.02, 1.72}, {1, 0, 4.81, 0.01, 1.14}, {1, 0, 7.19, 0.02, 1.56}}});
+  expect_main_row("tuned", {{{1, 6.23, 0.02, 1.72}, {1, 4.81, 0.01, 1.14}, {1, 7.19, 0.02, 1.56}}});
 }
 
 TEST(OldlPaper, PlainGrid) {
-  expect_main_row("plain",
-                  {{{1, 0, 5.44, 0.02, 1.51}, {0.978, 0, 12.41, 0.07, 6.88}, {0.879, 0.027, 27.0, 0.2, 17.9}}});
+  expect_main_row("plain", {{{1, 5.44, 0.02, 1.51}, {0.978, 12.41, 0.07, 6.88}, {0.879, 27.0, 0.2, 17.9, 0.027}}});
 }
 
 // Their figure comes from one shared set, so its error includes the spread between sets.

@@ -224,7 +224,7 @@ COGENS_INLINE void run_pack(const typename Agent::Params& params, const Pass& pa
   const u32 row_count = pass.slot_rows - Slot<Agent>::object_rows;
   const auto memory = workspace.open(rows, row_count);
   const Site<L, std::remove_const_t<decltype(memory)>> site{random, memory, pass.tables, workspace.hot_tables};
-  ColumnWriter<L> out{pass.out + position, pass.stride};
+  ColumnWriter<L> out{pass.out + position, pass.stride};  // NOLINT(misc-const-correctness): in some phases
 
   Agent agent = P == Phase::start ? Agent{} : Slot<Agent>::load(slot);
   if constexpr (P == Phase::start) {

@@ -10,6 +10,7 @@
 
 #include "cogens/numerics/table_maths.hpp"
 #include "learners/oldl_rewards.hpp"
+#include "learners/registry.hpp"
 #include "reference/oldl.hpp"
 
 namespace cogens {

@@ -134,13 +134,14 @@ MeanRewards survey_rewards(const OldlProblem& problem, const std::function<Point
   const auto work_per_point =
       static_cast<double>(problem.selection.priors.size() * (8 + problem.dimensions() * problem.dimensions() / 2));
   RewardSums sums(problem);
+  u32 sets = 0;
   u32 drawn = 0;
   for (u32 wanted = 4096;; wanted *= 4) {
-    for (; drawn < wanted; drawn += set_size) {
+    for (; drawn < wanted; drawn += set_size, ++sets) {
       const Points set = draw(drawn, set_size);
       sums.add(set, box ? *box : Bounds::of(set));
     }
-    MeanRewards rewards = sums.result(box ? drawn : drawn / set_size);
+    MeanRewards rewards = sums.result(box ? drawn : sets);
     if (rewards.best_models.size() == 1 || drawn >= max_survey_points || 4 * work_per_point * drawn > max_survey_work) {
       return rewards;
     }

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "learners/registry.hpp"
 #include "learners/selection_setup.hpp"
 #include "reference/operant.hpp"
 

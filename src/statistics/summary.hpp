@@ -5,6 +5,6 @@
 
 namespace cogens {
 
-CellResult summarise(const Cell& cell, const Tally& tally);
+CellResult summarise(const Cell& cell, const Tally& found);
 
 }  // namespace cogens

@@ -1,0 +1,12 @@
+// The learners that CMake's cogens_add_learner() registered. Each defines its function in a file of its own.
+#pragma once
+
+#include "cogens/learner.hpp"
+
+namespace cogens {
+
+#define COGENS_REGISTER(name) Learner name##_learner();
+#include "registered_learners.inc"
+#undef COGENS_REGISTER
+
+}  // namespace cogens
