@@ -60,6 +60,7 @@ TEST(DataFile, AsPeopleSaveItGivesTheCleanFilesPoints) {
 }
 
 TEST(DataFile, WithoutNames) {
+  EXPECT_EQ(read(",0,1\n0,1.5,-20\n1,2.25,7\n").report.columns, (Names{"0", "1"}));
   EXPECT_EQ(read("1.5,-20\n2.25,7\n4,13\n").points.values, read(clean).points.values);
   EXPECT_EQ(read("1.5,-20\n2.25,7\n4,13\n").report.columns, (Names{"1", "2"}));
   EXPECT_EQ(read(",0,1\n0,1.5,-20\n1,2.25,7\n2,4,13\n").points.values, read(clean).points.values);

@@ -146,6 +146,11 @@ TEST(OldlCurves, StartVagueAndEndWithEachAgentAsItStopped) {
   EXPECT_LT(curve(cell, "entropy", last).mean, curve(cell, "entropy", 0).mean / 2);
 }
 
+TEST(OldlCurves, StayAccurateOverTheLargestGrid) {
+  const CellResult cell = run_cell("oldl", {"agents=1", "models.diag_counts=[255,255]", "stop.max_epochs=0.01"});
+  EXPECT_NEAR(curve(cell, "entropy", 0).mean, std::log(3) + (std::log(36) + std::log(255 * 255)) / 3, 2e-6);
+}
+
 TEST(OldlStopping, AHorizonRunReportsTheSameFirstPassages) {
   const CellResult stopping = run_cell("oldl", {"agents=500", "stop.max_epochs=5"});
   const CellResult going_on = run_cell("oldl", {"agents=500", "stop.max_epochs=5", "stop.until=horizon"});

@@ -68,7 +68,8 @@ class Sample {
     const bool headed = !names.empty();
     if (headed && names.size() < width_ && !last_column_blank_) names.insert(names.begin(), "");
     names.resize(width_);
-    return {delimiter_, records_[first_].line, distinct(names), text_, headed && names.front().empty()};
+    return {delimiter_, records_[first_].line, distinct(names, headed ? "column " : ""), text_,
+            headed && names.front().empty()};
   }
 
  private:
@@ -126,13 +127,13 @@ class Sample {
   }
 
   /// As valid UTF-8, since the results record them as JSON and `replay` looks them up again.
-  static std::vector<std::string> distinct(const std::vector<std::string_view>& fields) {
+  static std::vector<std::string> distinct(const std::vector<std::string_view>& fields, const std::string& unnamed) {
     std::vector<std::string> names;
     std::set<std::string> taken;
     for (const std::string_view field : fields) {
       const std::string valid = nlohmann::json(field).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
       std::string name =
-          field.empty() ? std::to_string(names.size() + 1) : nlohmann::json::parse(valid).get<std::string>();
+          field.empty() ? unnamed + std::to_string(names.size() + 1) : nlohmann::json::parse(valid).get<std::string>();
       for (std::size_t at = name.find("\"\""); at != std::string::npos; at = name.find("\"\"", at + 1))
         name.erase(at, 1);
       while (!taken.insert(name).second) name += fmt::format(".{}", names.size() + 1);

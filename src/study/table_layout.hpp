@@ -11,7 +11,7 @@ namespace cogens {
 struct TableLayout {
   char delimiter;
   std::size_t first_line;          ///< of the data; titles, comments and the header come before it
-  std::vector<std::string> names;  ///< distinct; a column with no name is called by its number, from 1
+  std::vector<std::string> names;  ///< distinct; "1", "2"... without a header
   std::vector<bool> text;          ///< whether a column holds mostly text
   bool unnamed_first_column;       ///< in a header, which is how R and pandas write row labels
 };

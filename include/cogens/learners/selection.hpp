@@ -93,15 +93,15 @@ class Selection {
   COGENS_INLINE void observe(const C& c, const Reward& reward, float reward_scale, Out& out) const {
     put_probabilities(c, out);
     const F unit = 1.F / to_float(urn_.total());
-    F mean_reward = 0.F;
-    F entropy = 0.F;
+    portable::CompensatedSum<F> mean_reward;
+    portable::CompensatedSum<F> entropy;
     urn_.for_each(c.nodes, [&](u32 k, const U& weight) {
       const F q = to_float(weight) * unit;
-      mean_reward = fma(q, reward(k), mean_reward);
-      entropy = fma(-q, portable::logarithm(max(q, 0x1p-32F)), entropy);
+      mean_reward.add_product(q, reward(k));
+      entropy.add_product(-q, portable::logarithm(max(q, 0x1p-32F)));
     });
-    out.put(to_word(mean_reward * reward_scale));
-    out.put(to_word(max(entropy, 0.F) * entropy_scale));
+    out.put(to_word(mean_reward.sum * reward_scale));
+    out.put(to_word(max(entropy.sum, 0.F) * entropy_scale));
   }
 
   /// Writes the record: outcome, time, steps, capped steps, the leading candidate and each group's probability.

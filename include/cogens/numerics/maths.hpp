@@ -43,6 +43,19 @@ COGENS_INLINE auto unit_circle(const U& turn) {
                      from_bits(to_bits(select(horizontal, sine, cosine)) ^ (quadrant & sign))};
 }
 
+/// A sum whose error does not grow with the number of terms (Kahan 1965).
+template <class F>
+struct CompensatedSum {
+  F sum = 0.F, excess = 0.F;
+
+  COGENS_INLINE void add_product(const F& a, const F& b) {
+    const F term = fma(a, b, -excess);
+    const F next = sum + term;
+    excess = (next - sum) - term;
+    sum = next;
+  }
+};
+
 /// Uniform on (-1, 1): the midpoints of 2^24 equal cells.
 template <class U>
 COGENS_INLINE auto symmetric_uniform(const U& word) {
