@@ -36,12 +36,15 @@ if(COGENS_WITH_CUDA)
     set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90-real)
   endif()
   set(CMAKE_CUDA_STANDARD 20)
-  set(CMAKE_CUDA_RUNTIME_LIBRARY Static)  # so that the program starts on a machine with no driver
+  set(CMAKE_CUDA_RUNTIME_LIBRARY None)
   enable_language(CUDA)
   if(CMAKE_VERSION VERSION_LESS 3.25.2)  # as in Debian 12: it does not know nvcc's flag
     set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
     set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
   endif()
+  # Static, so that the program starts on a machine with no driver; named, so that a project without CUDA can link to us.
+  find_package(CUDAToolkit REQUIRED GLOBAL)
+  target_link_libraries(cogens_internal INTERFACE $<LINK_ONLY:CUDA::cudart_static>)
   target_compile_definitions(cogens_internal INTERFACE COGENS_WITH_CUDA)
   target_compile_options(cogens_internal INTERFACE
     "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--default-stream=per-thread;--Werror=cross-execution-space-call>"
