@@ -131,8 +131,8 @@ MeanRewards mean_rewards(const OldlProblem& problem, const Points& points) {
 MeanRewards survey_rewards(const OldlProblem& problem, const std::function<Points(u32, u32)>& draw,
                            const std::optional<Bounds>& box) {
   const u32 set_size = std::min(problem.points, max_survey_points);
-  const auto work_per_point =
-      static_cast<double>(problem.selection.priors.size() * (8 + problem.dimensions() * problem.dimensions() / 2));
+  const auto d = static_cast<double>(problem.dimensions());
+  const double work_per_point = static_cast<double>(problem.selection.priors.size()) * (8 + d * d / 2);
   RewardSums sums(problem);
   u32 sets = 0;
   u32 drawn = 0;
