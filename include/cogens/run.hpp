@@ -22,6 +22,8 @@ struct Progress {
   std::uint64_t steps;
 };
 
+inline constexpr unsigned max_threads = 4096;
+
 /// How to run a study. Except for `backend` = "reference", none of this changes its statistics or its digest.
 struct Options {
   std::string backend = "auto";    ///< auto, gpu, cpu or reference

@@ -125,7 +125,7 @@ void add_study_options(CLI::App& command, Arguments& arguments, const std::strin
       ->allow_extra_args(false);
   command.add_option("--threads", arguments.options.threads, "CPU threads (default: all)")
       ->type_name("N")
-      ->check(CLI::Range(1, 4096));
+      ->check(CLI::Range(1, static_cast<int>(max_threads)));
 }
 
 Exit main(int argc, char** argv) {

@@ -12,7 +12,6 @@
 namespace cogens {
 namespace {
 
-constexpr unsigned max_threads = 4096;
 constexpr u64 cpu_batch = 4096;
 constexpr u64 cpu_pool_bytes = 8 << 20;
 constexpr u64 reference_batch = 64;

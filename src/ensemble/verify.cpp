@@ -107,7 +107,9 @@ std::vector<Check> verify_cell(const Cell& cell, const Options& options) {
   Cell brief = cell;
   brief.model.horizon = std::min(cell.model.horizon, cell.model.comparable_steps);
   std::erase_if(brief.marks, [&](u32 mark) { return mark > brief.model.horizon; });
-  const Run rounded = run_with_records(brief, {.backend = "cpu", .threads = options.threads});
+  const bool cut_short = brief.model.horizon < cell.model.horizon;
+  const Run rerun = cut_short ? run_with_records(brief, {.backend = "cpu", .threads = options.threads}) : Run{};
+  const Run& rounded = cut_short ? rerun : fast;
   const Run exact = run_with_records(brief, {.backend = "reference", .threads = options.threads});
   checks.push_back(follows_reference(brief, rounded, exact));
   checks.push_back(same_curves(brief, rounded, exact));

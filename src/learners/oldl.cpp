@@ -48,7 +48,7 @@ void add_candidates(const OldlProblem& problem, const OldlParams& params, TableB
   for (u32 word = 0; word < 4 * params.rows_per_candidate(); ++word) tables.add(0U);
   for (std::size_t k = 1; k < problem.selection.priors.size(); ++k) {
     const Gaussian& gaussian = problem.gaussian(k);
-    tables.add(problem.cutoff + problem.grid.reward_offset + gaussian.log_peak);
+    tables.add(problem.level(gaussian.log_peak));
     for (std::size_t i = 0; i < problem.dimensions(); ++i) {
       for (std::size_t j = 0; j <= i; ++j) tables.add(gaussian.whitening[i][j] / std::numbers::sqrt2);
     }
@@ -76,22 +76,18 @@ void set_box(const OldlProblem& problem, const std::optional<Bounds>& bounds, Ol
 }
 
 RewardSizes reward_sizes(const OldlProblem& problem, const MeanRewards& means) {
-  const double cutoff = problem.cutoff + problem.grid.reward_offset;
   double gaussian_peak = -std::numeric_limits<double>::infinity();
   for (std::size_t k = 1; k < problem.selection.priors.size(); ++k) {
     gaussian_peak = std::max(gaussian_peak, problem.gaussian(k).log_peak);
   }
   double uniform_peak = 0;
   for (const double sd : problem.sds) uniform_peak -= table::log(sd);
-  const auto reward = [&](double log_g) {
-    const double t = std::max(0.0, cutoff + log_g);
-    return std::min(t * t * t, problem.selection.max_step / problem.selection.rate);
-  };
   int exponent = 0;
-  std::frexp(std::max(reward(std::max(gaussian_peak, uniform_peak)), 1e-9), &exponent);
+  std::frexp(std::max(problem.capped_reward(std::max(gaussian_peak, uniform_peak)), 1e-9), &exponent);
   // In d dimensions most points score (d - 2) / 2 further below the peak than in two.
+  const double usual_peak = gaussian_peak - std::max(0.0, static_cast<double>(problem.dimensions()) / 2 - 1);
   return {.typical = std::ranges::max(means.by_candidate),
-          .large = reward(gaussian_peak - std::max(0.0, static_cast<double>(problem.dimensions()) / 2 - 1)),
+          .large = problem.capped_reward(usual_peak),
           .scale = std::ldexp(1, 30 - exponent)};
 }
 
@@ -113,8 +109,8 @@ Model prepare(Settings& settings, u64 seed) {
   OldlParams params{};
   params.data = data_params(problem);
   params.rate = static_cast<float>(problem.selection.rate);
-  params.cutoff = static_cast<float>(problem.cutoff + problem.grid.reward_offset);
-  params.max_reward = static_cast<float>(problem.selection.max_step / problem.selection.rate);
+  params.cutoff = static_cast<float>(problem.level(0));
+  params.max_reward = static_cast<float>(problem.max_reward());
   params.running_box = problem.running_box;
 
   // A stream's fixed box bounds the points that `shared` would use.

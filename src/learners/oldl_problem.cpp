@@ -144,16 +144,9 @@ void read_learning(Settings& settings, OldlProblem& problem) {
 void report_bic(Settings& settings, DataSet& data, const OldlProblem& problem) {
   const auto n = static_cast<double>(problem.points);
   const auto d = static_cast<double>(problem.dimensions());
+  const Bounds box = Bounds::of(data.points);
   double log_volume = 0;
-  for (std::size_t i = 0; i < problem.dimensions(); ++i) {
-    double low = 0;
-    double high = 0;
-    for (std::size_t point = 0; point < problem.points; ++point) {
-      low = std::min(low, data.points.at(point, i));
-      high = std::max(high, data.points.at(point, i));
-    }
-    log_volume += table::log(high - low);
-  }
+  for (std::size_t i = 0; i < problem.dimensions(); ++i) log_volume += table::log(box.high[i] - box.low[i]);
   const double diag = n * d * (1 + table::log_two_pi);
   const std::map<std::string, double> bic{
       {"uniform", 2 * n * log_volume},

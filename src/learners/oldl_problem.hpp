@@ -1,6 +1,8 @@
 // An OL-DL study in double precision, from which both the fast tables and the reference are built.
 #pragma once
 
+#include <algorithm>
+
 #include "cogens/learners/data.hpp"
 #include "learners/selection_setup.hpp"
 #include "study/grid.hpp"
@@ -26,6 +28,17 @@ struct OldlProblem {
   SelectionSpec selection;
 
   [[nodiscard]] std::size_t dimensions() const { return sds.size(); }
+
+  /// A + log g + c, whose positive part is cubed to give the reward.
+  [[nodiscard]] double level(double log_g) const { return cutoff + grid.reward_offset + log_g; }
+
+  /// The reward whose step is capped.
+  [[nodiscard]] double max_reward() const { return selection.max_step / selection.rate; }
+
+  [[nodiscard]] double capped_reward(double log_g) const {
+    const double t = std::max(0.0, level(log_g));
+    return std::min(t * t * t, max_reward());
+  }
 
   /// Candidate k, from 1; candidate 0 is the uniform one.
   [[nodiscard]] const Gaussian& gaussian(std::size_t k) const {

@@ -27,8 +27,8 @@ class RewardSums {
       for (std::size_t i = 0; i < x.size(); ++i) {
         for (std::size_t n = 0; n < count; ++n) x[i][n] = points.at(first + n, i);
       }
-      add_levels(0, uniform_log_density(box, x, count), count);
-      for (std::size_t k = 1; k < sums_.size(); ++k) add_levels(k, log_density(problem_.gaussian(k), x, count), count);
+      add_rewards(0, uniform_log_density(box, x, count), count);
+      for (std::size_t k = 1; k < sums_.size(); ++k) add_rewards(k, log_density(problem_.gaussian(k), x, count), count);
     }
     points_ += static_cast<double>(points.size());
   }
@@ -88,14 +88,11 @@ class RewardSums {
     return log_g;
   }
 
-  void add_levels(std::size_t k, const Block& log_g, std::size_t count) {
-    const double cutoff = problem_.cutoff + problem_.grid.reward_offset;
-    const double cap = problem_.selection.max_step / problem_.selection.rate;
+  void add_rewards(std::size_t k, const Block& log_g, std::size_t count) {
     double sum = 0;
     double squares = 0;
     for (std::size_t n = 0; n < count; ++n) {
-      const double t = std::max(0.0, cutoff + log_g[n]);
-      const double reward = std::min(t * t * t, cap);
+      const double reward = problem_.capped_reward(log_g[n]);
       sum += reward;
       squares += reward * reward;
     }
@@ -109,18 +106,6 @@ class RewardSums {
 };
 
 }  // namespace
-
-Bounds Bounds::of(const Points& points) {
-  const std::vector<double> first(points.values.begin(), points.values.begin() + static_cast<long>(points.dimensions));
-  Bounds bounds{first, first};
-  for (std::size_t n = 0; n < points.size(); ++n) {
-    for (std::size_t i = 0; i < points.dimensions; ++i) {
-      bounds.low[i] = std::min(bounds.low[i], points.at(n, i));
-      bounds.high[i] = std::max(bounds.high[i], points.at(n, i));
-    }
-  }
-  return bounds;
-}
 
 MeanRewards mean_rewards(const OldlProblem& problem, const Points& points) {
   RewardSums sums(problem);

@@ -7,12 +7,6 @@
 
 namespace cogens {
 
-struct Bounds {
-  std::vector<double> low, high;
-
-  static Bounds of(const Points& points);
-};
-
 struct MeanRewards {
   std::vector<double> by_candidate;  ///< after the cap on steps
   std::vector<u32> best_models;      ///< more than one if their best candidates cannot be told apart

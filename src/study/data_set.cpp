@@ -234,6 +234,18 @@ void standardise(std::vector<double>& values, DataSet& data) {
 
 }  // namespace
 
+Bounds Bounds::of(const Points& points) {
+  const std::vector<double> first(points.values.begin(), points.values.begin() + static_cast<long>(points.dimensions));
+  Bounds bounds{first, first};
+  for (std::size_t n = 0; n < points.size(); ++n) {
+    for (std::size_t i = 0; i < points.dimensions; ++i) {
+      bounds.low[i] = std::min(bounds.low[i], points.at(n, i));
+      bounds.high[i] = std::max(bounds.high[i], points.at(n, i));
+    }
+  }
+  return bounds;
+}
+
 DataSet read_data_set(const std::string& file_name, std::string_view text, const std::vector<std::string>& wanted) {
   constexpr std::string_view byte_order_mark = "\uFEFF";
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());

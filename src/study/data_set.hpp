@@ -19,6 +19,12 @@ struct Points {
   [[nodiscard]] double at(std::size_t point, std::size_t i) const { return values[point * dimensions + i]; }
 };
 
+struct Bounds {
+  std::vector<double> low, high;
+
+  static Bounds of(const Points& points);
+};
+
 struct DataSet {
   Points points;                   ///< each column has mean 0 and standard deviation 1 (divisor N)
   std::vector<double> means, sds;  ///< in the file's units

@@ -15,10 +15,7 @@ namespace cogens::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 /// Vectors in a pack. A step is one long chain of dependent instructions; interleaving several hides their latency.
-#ifndef COGENS_PACK
-#define COGENS_PACK 2
-#endif
-inline constexpr int pack_vectors = COGENS_PACK;
+inline constexpr int pack_vectors = 2;
 
 using WordTag = hn::ScalableTag<u32>;
 using SignedTag = hn::ScalableTag<std::int32_t>;
