@@ -68,6 +68,13 @@ TEST(DataFile, WithoutNames) {
   EXPECT_EQ(read("x\n1,5\n2,25\n4,5\n").points.values, read("x\n1.5\n2.25\n4.5\n").points.values);
 }
 
+TEST(DataFile, NamesInOtherScriptsAreNotFormattedNumbers) {
+  EXPECT_EQ(read("σ1,σ2\n1.5,-20\n2.25,7\n4,13\n").report.columns, (Names{"σ1", "σ2"}));
+  EXPECT_EQ(read("列1,列2\n1.5,-20\n2.25,7\n4,13\n").report.columns, (Names{"列1", "列2"}));
+  EXPECT_TRUE(refused("x,y,z\n1,€5,3\n2,€7,1\n7,€9,5\n", {"f.csv:2", "formatted"}));
+  EXPECT_TRUE(refused("x;y;z\n1;5\u202F000\u00A0£;3\n2;7\u202F000\u00A0£;1\n", {"f.csv:2", "formatted"}));
+}
+
 TEST(DataFile, SaysWhatItLeftOut) {
   const DataReport report = read("rownames,kind,x,y,year\n1,a,1.5,-20,2020\n2,b,NA,7,2020\n3,c,4,13,2020\n").report;
   EXPECT_EQ(report.rows, 2);

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <regex>
 
 namespace cogens {
 namespace {
@@ -48,10 +49,9 @@ CellValue read_cell(std::string_view text) {
 }
 
 bool is_formatted_number(std::string_view text) {
-  std::string bare(text);
-  std::erase_if(bare, [](unsigned char c) {
-    return c >= 0x80 || std::string_view(",.' _$%()").find(static_cast<char>(c)) != std::string_view::npos;
-  });
+  // The last three are UTF-8's no-break and thin spaces, punctuation and currency signs.
+  static const std::regex decoration("[,.' _$%()]|\u2212|\xC2[\xA0-\xA5\xB0]|\xE2\x80.|\xE2\x82[\xA0-\xBF]");
+  const std::string bare = std::regex_replace(std::string(text), decoration, "");
   const bool date = text.size() == 10 && std::ranges::count(text, '.') == 2;
   return !date && read_plain(bare).kind == Kind::number;
 }
