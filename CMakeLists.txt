@@ -55,8 +55,11 @@ target_link_libraries(cogens PRIVATE cogens_internal)
 
 cogens_add_learner(oldl Oldl src/learners/oldl_problem.cpp src/learners/oldl_rewards.cpp src/reference/oldl.cpp)
 cogens_add_learner(operant Operant)
+cogens_add_learner(artas Artas src/learners/artas_problem.cpp src/study/bdf.cpp src/study/built_in_fonts.cpp
+  src/study/puzzle.cpp src/reference/action_selection.cpp src/reference/art.cpp src/reference/artas.cpp)
 
-add_executable(cogens_cli src/cli/main.cpp src/cli/progress_bar.cpp src/cli/report.cpp src/cli/show.cpp src/cli/text.cpp)
+add_executable(cogens_cli src/cli/breakdown.cpp src/cli/main.cpp src/cli/pictures.cpp src/cli/progress_bar.cpp
+  src/cli/report.cpp src/cli/show.cpp src/cli/text.cpp)
 target_link_libraries(cogens_cli PRIVATE cogens cogens_internal CLI11::CLI11)
 set_target_properties(cogens_cli PROPERTIES OUTPUT_NAME cogens)
 

@@ -4,6 +4,7 @@ import argparse
 import importlib.util
 import json
 import os
+import shlex
 import shutil
 import statistics
 import subprocess
@@ -28,13 +29,28 @@ OTHER_WORKLOADS = [
 ]
 
 
+# The same for the word hunt. {font} is the font file, without which those rows are left out.
+OTHER_HUNTS = [
+    ("artas, BANANA", 10_000, "artas --set puzzle.word=BANANA"),
+    ("artas, ARCHITECTURE", 2_000, "artas --set puzzle.word=ARCHITECTURE --set puzzle.distractors=BFGLMN"),
+    ("artas, font 7x5", 16_000, "artas --set puzzle.font=7x5"),
+    (
+        "artas, bird, font file",
+        12_000,
+        "artas --set puzzle.word=bird --set puzzle.distractors=cfglmnt --set puzzle.font={font}",
+    ),
+]
+SCALES = {"steps": ("M", 1e6), "agents": ("k", 1e3)}
+
+
 @dataclass
 class Workload:
-    """Something to time. `measure` returns its steps per second."""
+    """Something to time. `measure` returns its units per second."""
 
     name: str
     measure: Callable[[], float]
     baseline: str = ""
+    unit: str = "steps"
     rates: list[float] = field(default_factory=list)
 
 
@@ -49,12 +65,15 @@ class Cogens:
         self.devices: set[str] = set()
 
     def command(self, study: str, agents: int, options: str) -> list[str]:
-        return [str(self.program), "run", *study.split(), "--agents", str(agents), *options.split()]
+        return [str(self.program), "run", *shlex.split(study), "--agents", str(agents), *options.split()]
 
     def supports(self, options: str) -> bool:
         return subprocess.run(self.command("operant", 1, options), capture_output=True).returncode == 0
 
-    def rate(self, study: str, agents: int, options: str) -> Callable[[], float]:
+    def simd_targets(self) -> list[str]:
+        return [name for name in ["avx512", "avx2", "neon"] if self.supports(f"--simd {name}")]
+
+    def rate(self, study: str, agents: int, options: str, unit: str = "steps") -> Callable[[], float]:
         """The rate counts allocation, statistics and transfers. Every run of a study must give the same digest."""
 
         def measure() -> float:
@@ -62,7 +81,7 @@ class Cogens:
             if self.digests.setdefault((study, agents), summary["digest"]) != summary["digest"]:
                 sys.exit(f"{study} gave another digest with {options}")
             self.devices.add(summary["run"]["device"].split(",")[0])
-            return float(summary["cells"][0]["steps"] / summary["run"]["simulation_seconds"])
+            return float(summary["cells"][0][unit] / summary["run"]["simulation_seconds"])
 
         return measure
 
@@ -82,9 +101,9 @@ class Cogens:
         return time.perf_counter() - start, peak
 
 
-def baseline_rate(*command: object) -> Callable[[], float]:
+def baseline_rate(*command: object, unit: str = "steps") -> Callable[[], float]:
     """The fastest of the forms that a baseline prints."""
-    return lambda: max(float(json.loads(line)["steps_per_second"]) for line in output_of(*command).splitlines())
+    return lambda: max(float(json.loads(line)[f"{unit}_per_second"]) for line in output_of(*command).splitlines())
 
 
 def build_baseline(source: Path, binary: Path) -> Path | None:
@@ -98,7 +117,7 @@ def build_baseline(source: Path, binary: Path) -> Path | None:
 def cpu_workloads(cogens: Cogens, plain: Path | None) -> list[Workload]:
     baseline = "baseline, 1 core"
     workloads = [Workload(baseline, baseline_rate(plain, "cpu", 3000))] if plain else []
-    for simd in filter(lambda name: cogens.supports(f"--simd {name}"), ["avx512", "avx2", "neon"]):
+    for simd in cogens.simd_targets():
         for study, agents in [("throughput", 32_768), ("oldl", 49_152)]:
             rate = cogens.rate(study, agents, f"--simd {simd} --threads 1")
             workloads.append(Workload(f"{study}, {simd}, 1 core", rate, baseline))
@@ -126,6 +145,30 @@ def gpu_workloads(cogens: Cogens, plain: Path | None, jax: Path) -> list[Workloa
     return workloads
 
 
+def hunt_workloads(cogens: Cogens, plain: Path | None, font: Path | None, backend: str) -> list[Workload]:
+    on_gpu = backend == "gpu"
+    place, scale, baseline_agents = ("GPU", 500, 1_000_000) if on_gpu else ("1 core", 1, 1000)
+    baseline = f"artas baseline, {place}"
+    workloads = []
+    if plain:
+        workloads.append(
+            Workload(baseline, baseline_rate(plain, backend, baseline_agents, unit="agents"), "", "agents")
+        )
+
+    def add(name: str, agents: int, study: str, options: str, against: str = "") -> None:
+        rate = cogens.rate(study, agents * scale, f"--backend {backend} --threads 1 {options}", "agents")
+        workloads.append(Workload(f"{name}, {place}", rate, against, "agents"))
+
+    if on_gpu:
+        add("artas", 24_000, "artas", "", baseline)
+    for simd in [] if on_gpu else cogens.simd_targets():
+        add(f"artas, {simd}", 24_000, "artas", f"--simd {simd}", baseline)
+    for name, agents, study in OTHER_HUNTS:
+        if font or "{font}" not in study:
+            add(name, agents, study.format(font=shlex.quote(str(font))), "")
+    return workloads
+
+
 def time_workloads(workloads: list[Workload], repeats: int) -> list[Json]:
     """In rounds, so that a change in the machine's speed touches all of them alike."""
     for _ in range(repeats):
@@ -133,14 +176,15 @@ def time_workloads(workloads: list[Workload], repeats: int) -> list[Json]:
             workload.rates.append(workload.measure())
     medians = {workload.name: statistics.median(workload.rates) for workload in workloads}
     rows = []
-    print(f"{'workload':34}{'M steps/s':>10}{'range':>20}  ratio")
+    print(f"{'workload':34}{'rate':>10}{'':11}{'range':>20}  ratio")
     for workload in workloads:
         median = medians[workload.name]
         ratio = median / medians[workload.baseline] if workload.baseline in medians else None
-        spread = f"{min(workload.rates) / 1e6:.1f} to {max(workload.rates) / 1e6:.1f}"
+        prefix, scale = SCALES[workload.unit]
+        spread = f"{min(workload.rates) / scale:.2f} to {max(workload.rates) / scale:.2f}"
         against = f"{ratio:.2f}x {workload.baseline}" if ratio else ""
-        print(f"{workload.name:34}{median / 1e6:10.1f}{spread:>20}  {against}")
-        rows.append({"name": workload.name, "rates": workload.rates, "baseline": workload.baseline, "ratio": ratio})
+        print(f"{workload.name:34}{median / scale:10.2f} {prefix} {workload.unit + '/s':8}{spread:>20}  {against}")
+        rows.append({key: getattr(workload, key) for key in ("name", "unit", "rates", "baseline")} | {"ratio": ratio})
     return rows
 
 
@@ -149,20 +193,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", type=Path, default=here.parent / "build/cogens")
     parser.add_argument("--baselines", type=Path, default=here / "baselines", help="the folder of their sources")
+    parser.add_argument("--font", type=Path, help="a BDF font with lower case, such as 8x13.bdf of X11")
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--memory", action="store_true", help="also compare peak memory at 10^6 and 10^7 agents")
     parser.add_argument("--json", type=Path, help="a file for the measurements")
     arguments = parser.parse_args()
 
     cogens = Cogens(arguments.program.resolve())
-    for study in ["throughput", "oldl"]:
+    for study in ["throughput", "oldl", "artas"]:
         print(study, output_of(cogens.program, "verify", study).splitlines()[-1])
     plain = build_baseline(arguments.baselines / "oldl_plain.cu", cogens.program.parent / "oldl_plain")
+    plain_hunt = build_baseline(arguments.baselines / "artas_plain.cu", cogens.program.parent / "artas_plain")
     if not plain:
-        print("The baseline needs nvcc, so there are no ratios to it.")
-    workloads = cpu_workloads(cogens, plain)
+        print("The baselines need nvcc, so there are no ratios to them.")
+    workloads = cpu_workloads(cogens, plain) + hunt_workloads(cogens, plain_hunt, arguments.font, "cpu")
     if cogens.supports("--backend gpu"):
         workloads += gpu_workloads(cogens, plain, arguments.baselines / "oldl_jax.py")
+        workloads += hunt_workloads(cogens, plain_hunt, arguments.font, "gpu")
     else:
         print("There is no GPU, so there are no GPU rows.")
     record: Json = {"workloads": time_workloads(workloads, arguments.repeats)}

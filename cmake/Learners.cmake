@@ -19,6 +19,9 @@ function(cogens_add_target_object name type target source)
   target_link_libraries(${object} PRIVATE cogens_internal)
   target_compile_definitions(${object} PRIVATE COGENS_LEARNER=${type} COGENS_TARGET_KERNELS=${target}_kernels
     COGENS_LEARNER_HEADER="cogens/learners/${name}.hpp")
+  # Otherwise g++ leaves a learner's lambdas out of line once its loop has a large stack frame.
+  target_compile_options(${object} PRIVATE
+    "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-finline-limit=20000;--param=large-stack-frame=1000000;--param=large-function-insns=100000>")
   if(target IN_LIST COGENS_SIMD_TARGETS)
     target_compile_definitions(${object} PRIVATE COGENS_SIMD)
     # Optimised in every configuration, so that no inline function is left out of line with these instructions in it.

@@ -3,6 +3,8 @@
 
 #include "cogens/kernel.hpp"
 #include "cogens/numerics/urn.hpp"
+#include "cogens/prelude.hpp"
+#include "kernels/warp.hpp"
 
 namespace cogens::gpu {
 
@@ -80,18 +82,21 @@ struct Block {
 
 inline u32 blocks_for(const Pass& pass) { return (pass.count + block_threads - 1) / block_threads; }
 
-/// The GPU as a learner sees it. `Launcher::launch<Agent, P>(params, pass)` runs the blocks.
+/// The GPU as a learner sees it. `Launcher::launch<Agent, P>(params, pass)` runs the blocks, and
+/// `launch_prelude<Prelude>(params, pass, first_row)` a warp for each agent.
 template <class Launcher>
 struct GpuTarget {
   using Lanes = ScalarLanes;
   using SmallUrn = gpu::SmallUrn;
 
   template <class Agent>
-  static void run(Phase phase, const void* params, const Pass& pass) {
-    with_phase(phase, [&](auto known) {
-      Launcher::template launch<Agent, decltype(known)::value>(*static_cast<const typename Agent::Params*>(params),
-                                                               pass);
-    });
+  static void run(Phase phase, const void* erased, const Pass& pass) {
+    const auto& params = *static_cast<const typename Agent::Params*>(erased);
+    if constexpr (HasPrelude<Agent>) {
+      using Prelude = typename Agent::template Prelude<Team<Warp>>;
+      if (phase == Phase::start) Launcher::template launch_prelude<Prelude>(params, pass, Slot<Agent>::object_rows);
+    }
+    with_phase(phase, [&](auto known) { Launcher::template launch<Agent, decltype(known)::value>(params, pass); });
   }
 
   template <class Agent>

@@ -77,10 +77,10 @@ class DeviceEngine final : public Engine {
         starts_(spec.outcomes + 1),
         outcomes_(spec.outcomes) {}
 
-  void start(u64 first_agent, u32 count) override {
+  void start(u64 first_agent, u32 from, u32 to) override {
     first_agent_ = first_agent;
-    thrust::sequence(policy(), queue_.begin(), queue_.end());
-    run(Phase::start, count);
+    thrust::sequence(policy(), queue_.begin() + from, queue_.begin() + to, from);
+    run(Phase::start, to - from, {}, from);
   }
 
   u32 advance(u32 running, Steps steps) override {
@@ -133,10 +133,10 @@ class DeviceEngine final : public Engine {
 
   const u32* column(u32 index) { return raw(out_) + std::size_t{index} * spec_.stride(); }
 
-  void run(Phase phase, u32 count, Steps steps = {}) {
+  void run(Phase phase, u32 count, Steps steps = {}, u32 position = 0) {
     kernels_.run(phase, params_,
-                 {spec_.key, raw(tables_), raw(pool_), raw(queue_), raw(out_), first_agent_, count, spec_.stride(),
-                  kernels_.slot_rows, steps});
+                 {spec_.key, raw(tables_), raw(pool_), raw(queue_) + position, raw(out_), first_agent_, count,
+                  spec_.stride(), kernels_.slot_rows, steps});
   }
 
   void sum(const u32* words, u32 count, u32 result) {

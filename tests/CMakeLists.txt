@@ -1,12 +1,15 @@
 include(GoogleTest)
 
 add_executable(cogens_tests
+  artas_paper_test.cpp
+  artas_test.cpp
   cli_test.cpp
   data_file_test.cpp
   maths_test.cpp
   oldl_paper_test.cpp
   oldl_test.cpp
   operant_test.cpp
+  puzzle_test.cpp
   random_test.cpp
   results_test.cpp
   same_bits_test.cpp

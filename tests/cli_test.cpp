@@ -50,6 +50,17 @@ TEST_F(Command, JsonIsTheFoldersSummary) {
   EXPECT_EQ(shell("cogens replay results 99").status, 0);
 }
 
+TEST_F(Command, TheWordHuntPrintsItsTablesAndTemplates) {
+  const Output output = shell("cogens run artas --agents 100 --out results");
+  for (const char* text : {"word BIRD", "solved", "clean", "trials to converge", "associated", "items recalled"}) {
+    EXPECT_TRUE(output.says(text)) << text;
+  }
+  EXPECT_FALSE(output.says("wrong"));
+  const Output replayed = shell("cogens replay results 7");
+  EXPECT_TRUE(replayed.out.starts_with("step,phase,letter,iteration,rho,d1,d2,l,delta_art,"));
+  EXPECT_EQ(split(replayed.err, '\n').size(), 8) << replayed.err;  // the check, a gap, the letters and five rows
+}
+
 TEST_F(Command, OldFaithfulIsFull) {
   SKIP_WITHOUT_OUTSIDE_DATA();
   const Output output =
@@ -89,6 +100,9 @@ TEST_F(Command, BadInputExitsWithTwoAndPrintsOnlyTheCause) {
                                       "run oldl --seed 9007199254740992",
                                       "run oldl --threads 0",
                                       "run oldl --set seed",
+                                      "run artas --set puzzle.word=HIPPOPOTAMUSES",
+                                      "run artas --set puzzle.word=ÉTÉ",
+                                      "run artas --set puzzle.font=taken/file",
                                       "show nothing",
                                       "replay taken 0",
                                       "replay taken -1",

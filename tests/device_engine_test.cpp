@@ -37,7 +37,7 @@ TEST(DeviceEngine, GivesTheHostEnginesTalliesAndRecords) {
       const Backend cpu = choose_backend(cell, {.backend = "cpu", .threads = 1, .batch = 300});
       Backend device = cpu;
       device.workers = 2;
-      device.pass_cost = 30;
+      device.costs = {.refill = 30, .start_slice = 128};
       device.make_engine = [&](const EngineSpec& spec) {
         const void* params = cell.model.params.get();
         return std::make_unique<gpu::DeviceEngine<HostCollectives>>(

@@ -28,6 +28,18 @@ TEST(PortableMaths, LogarithmIsWithinTwoUlp) {
   EXPECT_EQ(portable::logarithm(1.F), 0);
 }
 
+TEST(PortableMaths, LogisticIsWithinFourUlp) {
+  double worst = 0;
+  for (const float slope : {-8.65617F, 0.03F, 57.7F}) {
+    for (u32 bits = 0; from_bits(bits) <= 125 / std::abs(slope); bits += 1009) {
+      for (const float x : {from_bits(bits), -from_bits(bits)}) {
+        worst = std::max(worst, ulps(portable::logistic(x, slope), 1 / (1 + std::exp2(double{x} * slope))));
+      }
+    }
+  }
+  EXPECT_LE(worst, 4);
+}
+
 TEST(PortableMaths, SineAndCosineAreWithinThreeUlp) {
   double worst = 0;
   for (u64 turn = 1; turn < (u64{1} << 32); turn += 1021) {

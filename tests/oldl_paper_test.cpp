@@ -3,25 +3,13 @@
 #include <numeric>
 
 #include "ensemble/simulate.hpp"
+#include "statistics/estimates.hpp"
 #include "support.hpp"
 
 namespace cogens::test {
 namespace {
 
 constexpr std::array sources{"uniform", "full", "diag"};
-
-/// The standard error is taken at the pooled share, so that a figure of 100% still has one.
-void expect_share(const Share& ours, u64 our_agents, double theirs, double their_agents) {
-  const auto n = static_cast<double>(our_agents);
-  const double pooled = (ours.share * n + theirs * their_agents) / (n + their_agents);
-  EXPECT_NEAR(ours.share, theirs, 4 * std::sqrt(pooled * (1 - pooled) * (1 / n + 1 / their_agents)));
-}
-
-/// Their figure was rounded to a multiple of `digit`, which adds a uniform error.
-void expect_mean(const Estimate& ours, double theirs, double their_count, double digit) {
-  EXPECT_NEAR(ours.mean, theirs,
-              4 * std::sqrt(ours.se * ours.se + ours.sd * ours.sd / their_count + digit * digit / 12));
-}
 
 CellResult run_source(std::size_t source, Assignments assignments, int agents) {
   assignments.insert(assignments.begin(), {std::string("data.source=") + sources.at(source),
@@ -44,7 +32,7 @@ TEST_P(OldlVariant, MatchesTheIndependentFigures) {
   for (std::size_t source = 0; source < 3; ++source) {
     SCOPED_TRACE(sources[source]);
     const CellResult cell = run_source(source, row.changes, 2 * static_cast<int>(row.agents));
-    expect_share(share(cell, sources[source]), cell.agents, row.correct[source], row.agents);
+    expect_share(share(cell, sources[source]), row.correct[source], row.agents);
     if (row.correct[source] > 0)
       expect_mean(cell.time.converged, row.epochs[source], row.agents * row.correct[source], row.digit);
     EXPECT_EQ(cell.best, std::vector<std::string>{sources[source]});
@@ -80,8 +68,8 @@ void expect_main_row(const std::string& grid, const std::array<MainFigure, 3>& r
     SCOPED_TRACE(sources[source]);
     const MainFigure& theirs = row[source];
     const CellResult cell = run_source(source, {"models.grid=" + grid}, 20'000);
-    expect_share(share(cell, sources[source]), cell.agents, theirs.correct, 10'000);
-    if (theirs.censored) expect_share(share(cell, "censored"), cell.agents, *theirs.censored, 10'000);
+    expect_share(share(cell, sources[source]), theirs.correct, 10'000);
+    if (theirs.censored) expect_share(share(cell, "censored"), *theirs.censored, 10'000);
     const Estimate& ours = cell.time.converged;
     EXPECT_NEAR(ours.mean, theirs.mean, 4 * std::hypot(ours.se, theirs.se));
     EXPECT_EQ(cell.totals.at(0).second, 0) << "capped steps";
@@ -116,7 +104,7 @@ TEST(OldlPaper, SharedData) {
     double squares = 0;
     for (int seed = 1; seed <= sets; ++seed) {
       const CellResult cell = run_source(source, {"data.mode=shared", "seed=" + std::to_string(seed)}, 2000);
-      expect_share(share(cell, sources[source]), cell.agents, 1, 2000);
+      expect_share(share(cell, sources[source]), 1, 2000);
       sum += cell.time.converged.mean;
       squares += cell.time.converged.mean * cell.time.converged.mean;
     }
@@ -153,16 +141,16 @@ TEST(OldlPaper, TheBestCandidateWinsOnlyHalfTheTime) {
       best += batch.word(time_column, slot) > 0 && batch.word(first_own_column + 1, slot) == 8 ? 1U : 0U;
     }
   });
-  expect_share({best, static_cast<double>(best) / 4000, {}}, 4000, 0.51, 1000);
+  expect_share(share_of(best, 4000), 0.51, 1000);
   const u64 censored = tally.time_bins[0];
-  expect_share({censored, static_cast<double>(censored) / 4000, {}}, 4000, 0.02, 1000);
+  expect_share(share_of(censored, 4000), 0.02, 1000);
 }
 
 TEST(OldlPaper, CandidatesPassLongAfterModelsDo) {
   expect_mean(run_source(1, {"stop.until=candidate"}, 2000).time.converged, 24, 980, 1);
   const CellResult diag = run_source(2, {"stop.until=candidate"}, 2000);
   expect_mean(diag.time.converged, 40, 880, 1);
-  expect_share(share(diag, "censored"), 2000, 0.12, 1000);
+  expect_share(share(diag, "censored"), 0.12, 1000);
 }
 
 void expect_answer(const std::string& file, const std::string& columns, u64 rows, double margin, double full) {
@@ -174,7 +162,7 @@ void expect_answer(const std::string& file, const std::string& columns, u64 rows
   EXPECT_EQ(data.rows, rows);
   EXPECT_EQ(data.bic.at(1).second, 0);
   EXPECT_NEAR(std::min(data.bic[0].second, data.bic[2].second), margin, 0.5);
-  expect_share(share(cell, "full"), 400, full, 100);
+  expect_share(share(cell, "full"), full, 100);
 }
 
 TEST(OldlPaper, PublishedDataSets) {

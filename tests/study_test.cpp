@@ -69,6 +69,7 @@ TEST(Study, EveryNumericKeyRefusesNanAndValuesOutOfRange) {
       if (key.min == key.max) continue;
       const bool list = key.type == Key::Type::reals || key.type == Key::Type::integers;
       for (const double bad : {std::nan(""), HUGE_VAL, key.min - 1, 2 * key.max + 1}) {
+        if (bad == key.max) continue;  // a cap that may be infinite
         const Study chosen =
             Study().set("learner", learner.name).set(key.name, list ? Value(std::vector{bad, bad}) : Value(bad));
         EXPECT_TRUE(refuses([&] { resolve(chosen); }, {key.name, key.accepts()}));

@@ -1,6 +1,7 @@
 #include "support.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
@@ -20,9 +21,28 @@ CellResult run_cell(const std::string& name, const Assignments& assignments) {
   return run(study(name, assignments), {.backend = "cpu"}).cells.at(0);
 }
 
-const Share& share(const CellResult& cell, const std::string& outcome) {
-  const auto found = std::ranges::find(cell.outcomes, outcome, &Outcome::name);
-  return cell.outcomes.at(static_cast<std::size_t>(found - cell.outcomes.begin())).agents;
+template <class T>
+const T& named(const std::vector<std::pair<std::string, T>>& figures, const std::string& name) {
+  const auto found = std::ranges::find(figures, name, &std::pair<std::string, T>::first);
+  return figures.at(static_cast<std::size_t>(found - figures.begin())).second;
+}
+
+const Share& share(const CellResult& cell, const std::string& name) {
+  const auto outcome = std::ranges::find(cell.outcomes, name, &Outcome::name);
+  return outcome != cell.outcomes.end() ? outcome->agents : named(cell.shares, name);
+}
+
+const Estimate& metric(const CellResult& cell, const std::string& name) { return named(cell.metrics, name); }
+
+void expect_share(const Share& ours, double theirs, double their_agents) {
+  const auto n = static_cast<double>(ours.n);
+  const double pooled = (ours.share * n + theirs * their_agents) / (n + their_agents);
+  EXPECT_NEAR(ours.share, theirs, 4 * std::sqrt(pooled * (1 - pooled) * (1 / n + 1 / their_agents)));
+}
+
+void expect_mean(const Estimate& ours, double theirs, double their_count, double digit) {
+  EXPECT_NEAR(ours.mean, theirs,
+              4 * std::sqrt(ours.se * ours.se + ours.sd * ours.sd / their_count + digit * digit / 12));
 }
 
 const CurvePoint& curve(const CellResult& cell, const std::string& quantity, std::uint64_t step) {
@@ -62,6 +82,14 @@ std::vector<std::string> split(const std::string& text, char separator) {
   std::istringstream stream(text);
   for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
   return parts;
+}
+
+Table::Table(const std::string& csv) {
+  for (const std::string& line : split(csv, '\n')) rows_.push_back(split(line + ",", ','));
+}
+
+const std::string& Table::text(std::size_t row, const std::string& column) const {
+  return rows_.at(row + 1).at(static_cast<std::size_t>(std::ranges::find(rows_[0], column) - rows_[0].begin()));
 }
 
 Scratch::Scratch() {

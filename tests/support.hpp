@@ -17,8 +17,15 @@ Study study(const std::string& name, const Assignments& assignments = {});
 /// Runs on the `cpu` backend.
 CellResult run_cell(const std::string& name, const Assignments& assignments);
 
-const Share& share(const CellResult& cell, const std::string& outcome);
+/// Of an outcome, or else a named one.
+const Share& share(const CellResult& cell, const std::string& name);
+const Estimate& metric(const CellResult& cell, const std::string& name);
 const CurvePoint& curve(const CellResult& cell, const std::string& quantity, std::uint64_t step);
+
+/// Within four combined standard errors of an independent figure. That of a share is taken at the pooled share, so that
+/// a figure of 100% still has one. A mean was rounded to a multiple of `digit`, which adds a uniform error.
+void expect_share(const Share& ours, double theirs, double their_agents);
+void expect_mean(const Estimate& ours, double theirs, double their_count, double digit);
 
 /// summary.json without its `run` block, and the curves: all that must not depend on how a study is run.
 std::string findings(Result result);
@@ -34,6 +41,18 @@ std::filesystem::path outside_data(const std::string& name);
 
 std::string read_text(const std::filesystem::path& path);
 std::vector<std::string> split(const std::string& text, char separator);
+
+/// CSV without quotes, under a header.
+class Table {
+ public:
+  explicit Table(const std::string& csv);
+  [[nodiscard]] std::size_t size() const { return rows_.size() - 1; }
+  [[nodiscard]] const std::string& text(std::size_t row, const std::string& column) const;
+  double operator()(std::size_t row, const std::string& column) const { return std::stod(text(row, column)); }
+
+ private:
+  std::vector<std::vector<std::string>> rows_;
+};
 
 /// A temporary folder.
 class Scratch {

@@ -15,15 +15,12 @@ struct EngineSpec {
   const Row* tables;  ///< on the host
   std::size_t table_rows;
   u32 capacity;  ///< agents
-  u32 outcomes, record_words, curve_words, trace_words;
+  u32 outcomes, record_words, curve_words;
 
   /// Of the output columns, so that a pack of lanes can overhang the last agent.
   [[nodiscard]] u32 stride() const { return (capacity + max_lanes - 1) / max_lanes * max_lanes; }
 
-  [[nodiscard]] std::size_t out_words() const {
-    const u32 columns = record_words > curve_words ? record_words : curve_words;
-    return std::size_t{stride()} * (columns > trace_words ? columns : trace_words);
-  }
+  [[nodiscard]] std::size_t out_words() const { return std::size_t{stride()} * max(record_words, curve_words); }
 };
 
 /// The sums of each curve's quantity over the agents still running, and over those that have stopped.
@@ -49,7 +46,8 @@ struct Records {
 class Engine {
  public:
   virtual ~Engine() = default;
-  virtual void start(u64 first_agent, u32 count) = 0;
+  /// Sets up slots `from`..`to`-1 of the batch whose slot 0 is `first_agent`. `from` is a multiple of `max_lanes`.
+  virtual void start(u64 first_agent, u32 from, u32 to) = 0;
   /// Advances the first `running` agents of the queue, and returns how many of them still run.
   virtual u32 advance(u32 running, Steps steps) = 0;
   /// Observes the first `watched` agents of the queue, of which the first `running` have not stopped.

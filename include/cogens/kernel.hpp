@@ -23,16 +23,17 @@ enum class Phase : std::uint8_t {
   advance,  ///< takes the steps; writes whether each agent is still running
   observe,  ///< writes the curves' quantities at step `from`
   finish,   ///< writes the records, each followed by its hash; the horizon is step `from`
-  trace,    ///< takes one step and writes what happened; only the portable target has it
 };
 
 /// The columns that begin every record. The last two are the low and high words of its hash.
 enum RecordColumn : std::uint8_t {
-  outcome_column,  ///< the last outcome is the censored one
-  time_column,     ///< the step of convergence, or 0 if censored
+  outcome_column,
+  time_column,  ///< when the agent converged, or 0 if it did not
   steps_column,
   first_own_column,
 };
+
+struct Trace;
 
 /// One pass. Output column c of the agent at queue position i is `out[c * stride + i]`.
 struct Pass {
@@ -46,6 +47,7 @@ struct Pass {
   u32 stride;
   u32 slot_rows;
   Steps steps;
+  Trace* trace = nullptr;  ///< for one agent on the portable target or the reference: what happens in the pass
 };
 
 inline constexpr u32 max_lanes = 64;
@@ -119,14 +121,17 @@ struct RecordWriter {
   }
 };
 
+/// What stands for the Trace of trace.hpp in an ensemble.
 struct NoTrace {
   template <class U>
   COGENS_INLINE void put(const U& /*word*/) {}
+  COGENS_INLINE void paint(float /*pixel*/) {}
 };
 
 /// A learner's agent: an object made of lane words and floats only, which is saved as it is between passes.
 /// `compact` says that its rows and hot tables fit a GPU's shared memory. `advance` must leave a stopped agent as it
-/// is, and give the same result however its steps are split between calls.
+/// is, and give the same result however its steps are split between calls. An agent may have a `Prelude`: see
+/// prelude.hpp.
 template <class A>
 concept LearningAgent = std::is_trivially_copyable_v<A> &&
                         requires(A agent, const typename A::Params params, Site<typename A::Lanes> site, NoTrace trace,
@@ -202,10 +207,19 @@ struct InPlace {
   COGENS_INLINE void close(const AgentMemory<L>& /*rows*/, u32 /*count*/) const {}
 };
 
+/// The random stream of the agent in a slot.
+template <class L>
+COGENS_INLINE RandomStream<L> stream_of(const Pass& pass, const typename L::U& slot) {
+  using U = typename L::U;
+  const U low = slot + static_cast<u32>(pass.first_agent);
+  const u32 high = static_cast<u32>(pass.first_agent >> 32);
+  return {&pass.key, {select(low < slot, U(high + 1), high), low}};
+}
+
 /// Runs one phase for the pack of agents at a position in the queue. Lanes past the queue's end repeat its last agent.
-template <LearningAgent Agent, Phase P, class Workspace>
+template <LearningAgent Agent, Phase P, class Workspace, class Tracer = NoTrace>
 COGENS_INLINE void run_pack(const typename Agent::Params& params, const Pass& pass, u32 position,
-                            const Workspace& workspace) {
+                            const Workspace& workspace, Tracer&& trace = {}) {
   using L = typename Agent::Lanes;
   using U = typename L::U;
   static_assert(L::count <= max_lanes);
@@ -215,9 +229,7 @@ COGENS_INLINE void run_pack(const typename Agent::Params& params, const Pass& pa
   if constexpr (L::count > 1) {
     number = select(less31(L::lane_numbers() + position, pass.count), number, pass.queue[pass.count - 1]);
   }
-  const U low = number + static_cast<u32>(pass.first_agent);
-  const u32 high = static_cast<u32>(pass.first_agent >> 32);
-  const RandomStream<L> random{&pass.key, {select(low < number, U(high + 1), high), low}};
+  const RandomStream<L> random = stream_of<L>(pass, number);
 
   const AgentMemory<L> slot{pass.pool, number * pass.slot_rows};
   const AgentMemory<L> rows{pass.pool, slot.first + Slot<Agent>::object_rows};
@@ -230,11 +242,8 @@ COGENS_INLINE void run_pack(const typename Agent::Params& params, const Pass& pa
   if constexpr (P == Phase::start) {
     agent.start(params, site);
   } else if constexpr (P == Phase::advance) {
-    NoTrace no_trace;
-    agent.advance(params, site, pass.steps, no_trace);
+    agent.advance(params, site, pass.steps, trace);
     out.put(select(agent.running(params), U(1U), 0U));
-  } else if constexpr (P == Phase::trace) {
-    agent.advance(params, site, pass.steps, out);
   } else if constexpr (P == Phase::observe) {
     agent.observe(params, site, pass.steps.from, out);
   } else {
@@ -248,7 +257,7 @@ COGENS_INLINE void run_pack(const typename Agent::Params& params, const Pass& pa
   }
 }
 
-/// Calls `run` with the phase as a compile-time constant, for the phases that all targets have.
+/// Calls `run` with the phase as a compile-time constant.
 template <class Run>
 void with_phase(Phase phase, const Run& run) {
   if (phase == Phase::start) run(std::integral_constant<Phase, Phase::start>{});

@@ -17,17 +17,29 @@ namespace cogens {
 struct Column {
   enum class Type : std::uint8_t {
     label,  ///< a whole number that names something
+    index,  ///< the same, or -1 for none
     count,  ///< a whole number whose total is reported
+    whole,  ///< a whole number whose mean is reported
+    flag,   ///< 0 or 1, whose share is reported
     fixed,  ///< a multiple of `unit` whose mean is reported
-    real,   ///< the bits of a float, in traces only; the value is `offset` + `unit` times that
+    real,   ///< the bits of a float, in rows and traces only; the value is `offset` + `unit` times that
   };
 
   std::string name;
   Type type;
   double unit = 1, offset = 0;
+  std::string among = {};  ///< the flag of the agents that its mean or share is over, if not all; the others write 0
+  bool in_rows = true;
+  double tolerance = 0;                  ///< how far it may be from the reference's, relative to values above 1
+  std::vector<std::string> labels = {};  ///< in a trace, what is printed for each number
 
   [[nodiscard]] double decode(u32 word) const;
   [[nodiscard]] u32 encode(double value) const;
+};
+
+/// What a step of the reference adds to the trace: the values of a row's columns, and any picture's pixels.
+struct ReferenceTrace {
+  std::vector<double> row, pixels;
 };
 
 /// An agent of the `reference` backend. Its outputs are the values of the fast agent's columns.
@@ -35,26 +47,39 @@ class ReferenceAgent {
  public:
   virtual ~ReferenceAgent() = default;
   [[nodiscard]] virtual bool running() const = 0;
-  /// Takes step `n`, and appends what happened to `trace` unless that is null.
-  virtual void step(u32 n, std::vector<double>* trace) = 0;
+  /// Takes step `n`, and says what happened in `trace` unless that is null.
+  virtual void step(u32 n, ReferenceTrace* trace) = 0;
   [[nodiscard]] virtual std::vector<double> observe(u32 step) const = 0;
   [[nodiscard]] virtual std::vector<double> record() const = 0;
 };
 
+/// The bytes of a file that a key named, of which the results folder keeps a copy.
+struct InputFile {
+  std::string kept_as, bytes;
+};
+
 /// A learner with every parameter fixed, ready to run on any backend.
 struct Model {
-  std::vector<std::string> outcomes;  ///< the last is the censored one
-  std::vector<u32> best_outcomes;     ///< converging on any other is `wrong`
+  std::vector<std::string> outcomes;
+  u32 failures = 1;                ///< how many of the last outcomes are those of agents that did not converge
+  std::vector<u32> best_outcomes;  ///< converging on any other is `wrong`; empty if no outcome is
 
-  std::string time_name;  ///< of the time metric
+  std::string time_name;  ///< of the time metric; empty if there is none
   u32 steps_per_time = 1;
   u32 horizon = 0;           ///< in steps
   u32 comparable_steps = 0;  ///< over which rounding parts well under 1% of agents from the reference
   bool stops = true;         ///< whether agents can stop before the horizon
+  /// Agents keep their own clocks and limits. A pass's steps are then only a share of work, of which the horizon is
+  /// more than any agent needs, and there are no curves.
+  bool self_paced = false;
+  double step_cost = 1;    ///< of a pass's step, in steps of OL-DL; this and the next only schedule the work
+  double usual_steps = 0;  ///< of passes, for an agent, if far fewer than the horizon
 
   std::vector<Column> record;  ///< after the RecordColumn ones and before the hash
   std::vector<Column> curves;
   std::vector<Column> trace;
+  std::vector<Picture> pictures;  ///< that a trace can paint, in order, without their pixels
+  Layout layout;
   u32 usual_mark_spacing = 1;  ///< in steps
   u64 usual_agents = 100'000;
 
@@ -66,7 +91,7 @@ struct Model {
   std::string outside_envelope;  ///< if the fast backends would be biased: why, and the remedy
 
   std::optional<DataReport> data;  ///< for a user's file
-  std::string data_file;           ///< its bytes, which the results folder keeps
+  std::vector<InputFile> inputs;
 
   template <FastLearner Learner>
   void use_kernels(const typename Learner::Params& values) {

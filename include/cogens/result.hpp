@@ -13,11 +13,12 @@ namespace cogens {
 
 using Interval = std::array<double, 2>;
 
-/// A share of all agents, with its exact 95% interval.
+/// A share of `n` agents, with its exact 95% interval.
 struct Share {
   std::uint64_t count;
   double share;
   Interval interval;
+  std::uint64_t n = 0;
 };
 
 /// An agent to replay, and the hash of its record.
@@ -75,17 +76,40 @@ struct DataReport {
   double answer_share = 0;                          ///< what a model must win to be the answer
 };
 
+/// Metrics and shares that belong in one table. That of a quantity and a row is called QUANTITY_ROW.
+struct Breakdown {
+  std::string title, row_title;
+  std::vector<std::string> rows;  ///< if there are none, the quantities are names as they stand
+  std::vector<std::string> quantities;
+};
+
+/// How to show a cell to people.
+struct Layout {
+  std::vector<std::string> heading_keys;
+  std::vector<std::pair<std::string, std::string>> outcome_shares;  ///< beside the outcomes, each with a remark
+  std::vector<Breakdown> tables;
+};
+
 struct CellResult {
   std::uint64_t agents, steps;
-  std::vector<Outcome> outcomes;  ///< the last is the censored one
-  std::vector<std::string> best;
+  std::vector<Outcome> outcomes;  ///< those of agents that did not converge come last
+  std::vector<std::string> best;  ///< empty for a learner that has no `wrong`
   Share wrong;
-  TimeMetric time;
-  std::vector<std::pair<std::string, Estimate>> metrics;      ///< over all agents, as they ended
+  TimeMetric time;                                        ///< without a name, for a study that has none
+  std::vector<std::pair<std::string, Estimate>> metrics;  ///< over agents, as they ended
+  std::vector<std::pair<std::string, Share>> shares;
   std::vector<std::pair<std::string, std::uint64_t>> totals;  ///< such as `capped_steps`
   std::vector<CurvePoint> curves;
   std::optional<DataReport> data;
   std::string answer;  ///< with `data`: a model, or "undecided"
+  Layout layout;
+};
+
+/// Something that one agent learned, as pixels from 0 to 1.
+struct Picture {
+  std::string name;
+  std::size_t width, height;
+  std::vector<double> pixels = {};  ///< row by row
 };
 
 struct RunInfo {

@@ -50,7 +50,11 @@ struct Check {
 /// agent must follow. Of the options, it uses `threads`.
 std::vector<Check> verify(const Study& study, const Options& options = {});
 
+struct Replay : Check {
+  std::vector<Picture> pictures = {};  ///< such as the templates of ART-AS
+};
+
 /// Writes one agent's steps as CSV, and checks how it ends against the record in the results folder.
-Check replay(const std::filesystem::path& folder, std::uint64_t agent, std::ostream& csv);
+Replay replay(const std::filesystem::path& folder, std::uint64_t agent, std::ostream& csv);
 
 }  // namespace cogens

@@ -10,15 +10,19 @@
 namespace cogens {
 
 struct Key {
-  enum class Type : std::uint8_t { flag, integer, real, choice, path, integers, reals, names };
+  enum class Type : std::uint8_t { flag, integer, real, choice, text, path, integers, reals, names };
 
   std::string name;
   Type type;
   std::optional<Value> usual;  ///< the default, unless `follows` says otherwise
   std::string help;
-  double min = 0, max = 0;  ///< of a number, or of each in a list; inclusive
-  std::vector<std::string> choices = {};
+  double min = 0, max = 0;                ///< of a number, or of each in a list; inclusive
+  std::vector<std::string> choices = {};  ///< for a path, the names that stand for no file
   std::string follows = {};  ///< in words, how the default, or whether the key applies, depends on other keys
+  std::string kept_as = {};  ///< for a path, what a results folder calls its copy of the file
+
+  /// Whether the value is one of the choices.
+  [[nodiscard]] bool offers(const Value& value) const;
 
   /// What the key accepts, in words: "a number from 0 to 1".
   [[nodiscard]] std::string accepts() const;

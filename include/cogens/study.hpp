@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <variant>
@@ -25,8 +26,9 @@ class Study {
  public:
   struct Setting {
     Value value;
-    std::string origin;               ///< "file:line", if it came from a file
-    std::filesystem::path directory;  ///< what a relative path is relative to
+    std::string origin;                         ///< "file:line", if it came from a file
+    std::filesystem::path directory;            ///< what a relative path is relative to
+    std::optional<std::string> bare_word = {};  ///< as it was assigned, for a key that takes text and a word such as 42
 
     /// The start of a message about it.
     [[nodiscard]] std::string place() const { return origin.empty() ? "" : origin + ": "; }

@@ -8,6 +8,7 @@
 #include <ctime>
 #include <iostream>
 
+#include "cli/pictures.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/report.hpp"
 #include "cli/show.hpp"
@@ -75,8 +76,8 @@ Exit replay_command(const Arguments& arguments) {
   }
   if (arguments.cell != "0")
     throw InputError(fmt::format("--cell is {}, but this study has only cell 0", arguments.cell));
-  const Check check = replay(arguments.out, agent, std::cout);
-  fmt::print(stderr, "{}: {}\n", check.name, check.detail);
+  const Replay check = replay(arguments.out, agent, std::cout);
+  fmt::print(stderr, "{}: {}\n{}", check.name, check.detail, picture_lines(check.pictures));
   return check.status == Check::Status::failed ? fault : done;
 }
 

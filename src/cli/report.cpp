@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "cli/breakdown.hpp"
 #include "cli/text.hpp"
 
 namespace cogens::cli {
@@ -20,11 +21,11 @@ std::string heading(const Result& result) {
   for (const auto& [key, value] : result.study) {
     const auto* text = std::get_if<std::string>(&value);
     if (key == "learner" && text != nullptr) chosen.push_back(*text);
-    if (key == "data.source" || key == "learning.rate" || key == "seed") {
+    if (std::ranges::count(result.cells.front().layout.heading_keys, key) > 0) {
       chosen.push_back(fmt::format("{} {}", key.substr(key.rfind('.') + 1), text != nullptr ? *text : to_toml(value)));
     }
   }
-  return fmt::format("{}: {} agents\n", fmt::join(chosen, ", "), grouped(result.cells.front().agents));
+  return printable(fmt::format("{}: {} agents", fmt::join(chosen, ", "), grouped(result.cells.front().agents))) + "\n";
 }
 
 std::string data_lines(const DataReport& data) {
@@ -39,16 +40,15 @@ std::string data_lines(const DataReport& data) {
 
 std::string share_line(const std::string& name, const Share& share, const std::string& remark) {
   const std::string interval = percent(share.interval[0]) + " to " + percent(share.interval[1]);
-  const std::string line =
-      fmt::format("  {:<9}{:>14}{:>11}   {:<24}{}", name, grouped(share.count), percent(share.share), interval, remark);
-  return line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+  return as_line(fmt::format("  {:<11}{:>12}{:>11}   {:<24}{}", name, grouped(share.count), percent(share.share),
+                             interval, remark));
 }
 
 std::string outcome_table(const CellResult& cell) {
   std::vector<Outcome> winners(cell.outcomes.begin(), cell.outcomes.end() - 1);
   if (winners.size() > most_outcomes)
     std::ranges::stable_sort(winners, std::greater{}, [](const Outcome& outcome) { return outcome.agents.count; });
-  std::string text = fmt::format("  {:<9}{:>14}{:>11}   {}\n", "outcome", "agents", "share", "95% interval");
+  std::string text = fmt::format("  {:<11}{:>12}{:>11}   {}\n", "outcome", "agents", "share", "95% interval");
   for (std::size_t i = 0; i < std::min(winners.size(), most_outcomes); ++i) {
     const bool best = std::ranges::count(cell.best, winners[i].name) > 0;
     text += share_line(winners[i].name, winners[i].agents,
@@ -59,11 +59,16 @@ std::string outcome_table(const CellResult& cell) {
   if (winners.size() > most_outcomes)
     text += fmt::format("  and {} rarer ones, which --json lists\n", winners.size() - most_outcomes);
   text += share_line(cell.outcomes.back().name, cell.outcomes.back().agents, "");
-  text += share_line("wrong", cell.wrong,
-                     cell.time.converged.n == 0 ? "but no agent converged" : "converged, not on the best");
-  for (auto [name, total] : cell.totals) {
-    std::ranges::replace(name, '_', ' ');
-    text += fmt::format("  {}: {} of {}\n", name, grouped(total), grouped(cell.steps));
+  if (!cell.best.empty()) {
+    text += share_line("wrong", cell.wrong,
+                       cell.time.converged.n == 0 ? "but no agent converged" : "converged, not on the best");
+  }
+  for (const auto& [name, remark] : cell.layout.outcome_shares) {
+    text +=
+        share_line(name, std::ranges::find(cell.shares, name, &std::pair<std::string, Share>::first)->second, remark);
+  }
+  for (const auto& [name, total] : cell.totals) {
+    text += fmt::format("  {}: {} of {}\n", in_words(name), grouped(total), grouped(cell.steps));
   }
   return text;
 }
@@ -93,10 +98,8 @@ std::string time_lines(const TimeMetric& time) {
   if (converged.n == 0) return "No agent converged within the horizon.\n";
   std::string text = fmt::format("{} to converge\n", time.name);
   if (converged.n > 1) {
-    const int decimals =
-        converged.se > 0 ? std::clamp(1 - static_cast<int>(std::floor(std::log10(converged.se))), 0, 12) : 2;
-    text += fmt::format("  converged agents: mean {1:.{0}f} (standard error {2:.{0}f}), sd {3:.{0}f}\n", decimals,
-                        converged.mean, converged.se, converged.sd);
+    text += fmt::format("  converged agents: mean {1:.{0}f} (standard error {2:.{0}f}), sd {3:.{0}f}\n",
+                        decimals_for(converged.se), converged.mean, converged.se, converged.sd);
   }
   const auto at = [&](double probability) {
     return *std::ranges::find(time.quantiles, probability, &Quantile::probability);
@@ -125,9 +128,12 @@ std::string answer_lines(const CellResult& cell, const DataReport& data) {
 
 std::string run_lines(const Result& result) {
   const RunInfo& run = result.run;
-  const auto steps = static_cast<double>(result.cells.front().steps);
-  std::string text = fmt::format("{} ({}): {}, {}steps/s, digest {:016x}\n", run.backend, run.device,
-                                 duration(run.seconds), with_prefix(steps / run.simulation_seconds), result.digest);
+  const auto rate = [&](std::uint64_t count) {
+    return with_prefix(static_cast<double>(count) / run.simulation_seconds);
+  };
+  std::string text = fmt::format("{} ({}): {}, {}agents/s, {}steps/s, digest {:016x}\n", run.backend, run.device,
+                                 duration(run.seconds), rate(result.cells.front().agents),
+                                 rate(result.cells.front().steps), result.digest);
   if (!run.choice.empty()) text += fmt::format("auto took {}: {}\n", run.backend, run.choice);
   if (!run.complete) text += "INCOMPLETE: interrupted, so these are the results of the first whole batches only\n";
   return text;
@@ -140,7 +146,10 @@ std::string report(const Result& result) {
   for (const CellResult& cell : result.cells) {
     if (cell.data) text += data_lines(*cell.data);
     if (cell.agents == 0) continue;
-    text += "\n" + outcome_table(cell) + "\n" + time_lines(cell.time);
+    text += "\n" + outcome_table(cell);
+    if (!cell.time.name.empty()) text += "\n" + time_lines(cell.time);
+    for (const Breakdown& table : cell.layout.tables) text += "\n" + breakdown_lines(cell, table);
+    if (!cell.layout.tables.empty()) text += "  Means have their standard errors, and shares their 95% intervals.\n";
     if (cell.data) text += "\n" + answer_lines(cell, *cell.data);
   }
   return text + "\n" + run_lines(result);

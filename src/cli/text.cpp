@@ -29,6 +29,17 @@ std::string percent(double share) {
   return fmt::format("{:.{}f}%", 100 * share, decimals);
 }
 
+int decimals_for(double standard_error) {
+  return standard_error > 0 ? std::clamp(1 - static_cast<int>(std::floor(std::log10(standard_error))), 0, 12) : 2;
+}
+
+std::string in_words(std::string name) {
+  std::ranges::replace(name, '_', ' ');
+  return name;
+}
+
+std::string as_line(const std::string& text) { return text.substr(0, text.find_last_not_of(' ') + 1) + "\n"; }
+
 std::string bar(double length) {
   constexpr std::array eighths{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
   const auto total = static_cast<std::size_t>(std::ceil(8 * length));

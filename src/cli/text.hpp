@@ -17,6 +17,15 @@ std::string duration(double seconds);
 /// A share in per cent, with the digits to tell it from 0 and from 100.
 std::string percent(double share);
 
+/// The decimals that give a standard error two digits.
+int decimals_for(double standard_error);
+
+/// A name with spaces for its underscores.
+std::string in_words(std::string name);
+
+/// Text without its trailing spaces, and with a line's end.
+std::string as_line(const std::string& text);
+
 /// A bar of this many characters, to an eighth.
 std::string bar(double length);
 

@@ -18,6 +18,14 @@ struct HostLauncher {
       for (u32 thread = 0; thread < gpu::block_threads; ++thread) block.run(params, pass, shared.data(), index, thread);
     }
   }
+
+  template <class Prelude, class Params>
+  static void launch_prelude(const Params& params, const Pass& pass, u32 first_row) {
+    for (u32 block = 0; block < pass.count; ++block) {
+      std::vector<u32> shared(Prelude::scratch_words(params), ~0U);
+      run_prelude<Prelude>(params, pass, block, first_row, shared.data());
+    }
+  }
 };
 
 }  // namespace

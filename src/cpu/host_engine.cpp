@@ -28,10 +28,10 @@ HostEngine::HostEngine(const EngineSpec& spec, HostProgram program)
       stopped_(spec.stride()),
       out_(spec.out_words()) {}
 
-void HostEngine::start(u64 first_agent, u32 count) {
+void HostEngine::start(u64 first_agent, u32 from, u32 to) {
   first_agent_ = first_agent;
-  std::iota(queue_.begin(), queue_.end(), 0);
-  run(Phase::start, count);
+  std::iota(queue_.begin() + from, queue_.begin() + to, from);
+  run(Phase::start, to - from, {}, from);
 }
 
 u32 HostEngine::advance(u32 running, Steps steps) {
@@ -78,16 +78,9 @@ Records HostEngine::finish(u32 count, u32 horizon, bool with_words) {
   return records;
 }
 
-std::vector<u32> HostEngine::trace(u32 step) {
-  run(Phase::trace, 1, {step, step + 1});
-  std::vector<u32> words(spec_.trace_words);
-  for (u32 i = 0; i < words.size(); ++i) words[i] = column(i, 1).front();
-  return words;
-}
-
-void HostEngine::run(Phase phase, u32 count, Steps steps) {
-  program_.run(phase, {spec_.key, spec_.tables, pool_.data(), queue_.data(), out_.data(), first_agent_, count,
-                       spec_.stride(), program_.slot_rows, steps});
+void HostEngine::run(Phase phase, u32 count, Steps steps, u32 position) {
+  program_.run(phase, {spec_.key, spec_.tables, pool_.data(), queue_.data() + position, out_.data(), first_agent_,
+                       count, spec_.stride(), program_.slot_rows, steps, trace_});
 }
 
 std::span<const u32> HostEngine::column(u32 index, u32 count) const {

@@ -6,6 +6,8 @@
 
 #include COGENS_LEARNER_HEADER
 #include "cogens/numerics/urn.hpp"
+#include "cogens/prelude.hpp"
+#include "cogens/trace.hpp"
 
 #ifdef COGENS_SIMD
 #include "cogens/numerics/simd_lanes.hpp"
@@ -14,14 +16,26 @@
 namespace cogens {
 namespace {
 
-template <class Agent, Phase P>
-__attribute__((flatten, noinline)) void run_packs(const typename Agent::Params& shared_params,
-                                                  const Pass& shared_pass) {
+template <class Agent, Phase P, class Tracer>
+__attribute__((flatten, noinline)) void run_packs(const typename Agent::Params& shared_params, const Pass& shared_pass,
+                                                  Tracer& trace) {
   // Copies, so that the compiler knows that stores to the pool leave them alone.
   const typename Agent::Params params = shared_params;
   const Pass pass = shared_pass;
   for (u32 position = 0; position < pass.count; position += Agent::Lanes::count) {
-    run_pack<Agent, P>(params, pass, position, InPlace{pass.tables});
+    run_pack<Agent, P>(params, pass, position, InPlace{pass.tables}, trace);
+  }
+}
+
+template <class Prelude, class Params, class Tracer>
+__attribute__((flatten, noinline)) void run_preludes(const Params& shared_params, const Pass& shared_pass,
+                                                     u32 first_row, Tracer& trace) {
+  const Params params = shared_params;
+  const Pass pass = shared_pass;
+  constexpr std::size_t cache_line_bits = 512;
+  void* const scratch = __builtin_alloca_with_align(Prelude::scratch_words(params) * sizeof(u32), cache_line_bits);
+  for (u32 position = 0; position < pass.count; ++position) {
+    run_prelude<Prelude>(params, pass, position, first_row, static_cast<u32*>(scratch), trace);
   }
 }
 
@@ -34,13 +48,33 @@ struct CpuTarget {
   /// Comparing is cheap and a row's round trip through memory is not: one wide top node, one level.
   using SmallUrn = UrnShape<13, 1>;
 
+  /// Calls `run` with the pass's trace, or with what stands for none.
+  template <class Run>
+  static void with_trace(const Pass& pass, const Run& run) {
+    if constexpr (Lanes::count == 1) {
+      if (pass.trace != nullptr) return run(*pass.trace);
+    }
+    NoTrace none;
+    run(none);
+  }
+
   template <class Agent>
   static void run(Phase phase, const void* erased, const Pass& pass) {
     const auto& params = *static_cast<const typename Agent::Params*>(erased);
-    with_phase(phase, [&](auto known) { run_packs<Agent, known.value>(params, pass); });
-    if constexpr (Lanes::count == 1) {
-      if (phase == Phase::trace) run_packs<Agent, Phase::trace>(params, pass);
+    if constexpr (HasPrelude<Agent>) {
+      using Prelude = typename Agent::template Prelude<Team<OneThread<Lanes>>>;
+      if (phase == Phase::start) {
+        with_trace(pass, [&](auto& trace) { run_preludes<Prelude>(params, pass, Slot<Agent>::object_rows, trace); });
+      }
     }
+    with_phase(phase, [&](auto known) {
+      if constexpr (known.value == Phase::advance) {
+        with_trace(pass, [&](auto& trace) { run_packs<Agent, Phase::advance>(params, pass, trace); });
+      } else {
+        NoTrace none;
+        run_packs<Agent, known.value>(params, pass, none);
+      }
+    });
   }
 
   template <class Agent>

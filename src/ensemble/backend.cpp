@@ -50,7 +50,7 @@ Backend reference_backend(const Cell& cell, const Options& options) {
       "",
       threads,
       batch_size(cell, options, threads, reference_batch, 1),
-      100,
+      {.refill = 100, .start_slice = max_lanes},
       [&cell](const EngineSpec& spec) { return std::make_unique<HostEngine>(spec, reference::program(cell.model)); }};
 }
 
@@ -75,7 +75,7 @@ Backend cpu_backend(const Cell& cell, const Options& options, const std::string&
           choice,
           threads,
           batch_size(cell, options, threads, most, kernels.lanes),
-          2,
+          {.refill = 2, .start_slice = max_lanes},
           [program = compiled_program(cell.model, target)](const EngineSpec& spec) {
             return std::make_unique<HostEngine>(spec, program);
           }};
@@ -92,7 +92,7 @@ Backend gpu_backend(const Cell& cell, const Options& options, const gpu::Device&
           choice,
           gpu_workers,
           batch_size(cell, options, gpu_workers, most, kernels.lanes),
-          30,
+          {.refill = 30, .start_slice = 1 << 17},
           [kernels, &model](const EngineSpec& spec) { return gpu::make_engine(spec, kernels, model.params.get()); }};
 }
 
@@ -112,8 +112,9 @@ Backend choose_backend(const Cell& cell, const Options& options) {
   }
   if (wanted == "cpu") return cpu_backend(cell, options, "");
   if (options.simd != "auto") return cpu_backend(cell, options, "--simd was given");
-  if (wanted == "auto" &&
-      static_cast<double>(cell.agents) * cell.model.horizon <= small_study_steps * threads_for(options)) {
+  const Model& model = cell.model;
+  const double agent_steps = (model.usual_steps > 0 ? model.usual_steps : model.horizon) * model.step_cost;
+  if (wanted == "auto" && static_cast<double>(cell.agents) * agent_steps <= small_study_steps * threads_for(options)) {
     return cpu_backend(cell, options, "the study is too small to repay starting a GPU");
   }
   const gpu::Device device = gpu::find_device();
@@ -131,8 +132,7 @@ EngineSpec engine_spec(const Cell& cell, u32 capacity) {
           .capacity = capacity,
           .outcomes = static_cast<u32>(model.outcomes.size()),
           .record_words = model.record_words(),
-          .curve_words = static_cast<u32>(model.curves.size()),
-          .trace_words = static_cast<u32>(model.trace.size())};
+          .curve_words = static_cast<u32>(model.curves.size())};
 }
 
 }  // namespace cogens

@@ -6,7 +6,7 @@
 
 #include "cogens/engine.hpp"
 #include "cogens/run.hpp"
-#include "study/cell.hpp"
+#include "ensemble/batch.hpp"
 
 namespace cogens {
 
@@ -14,8 +14,8 @@ struct Backend {
   std::string name, device;
   std::string choice;  ///< why `auto` took it
   unsigned workers;
-  u32 batch;         ///< agents
-  double pass_cost;  ///< of saving, queueing and reloading an agent, in steps
+  u32 batch;  ///< agents
+  PassCosts costs;
   /// Called once on each worker's thread.
   std::function<std::unique_ptr<Engine>(const EngineSpec&)> make_engine;
 };

@@ -12,12 +12,13 @@ namespace {
 /// steps wastes h n / 2 of its work and spends `cost` / n on refilling, which is least at n = √(2 cost / h).
 class Pacer {
  public:
-  Pacer(bool stops, double cost) : stops_(stops), cost_(cost) {}
+  Pacer(const Model& model, double refill)
+      : stops_(model.stops), cost_(refill / model.step_cost), longest_(std::max(shortest, 4096 / model.step_cost)) {}
 
   [[nodiscard]] Steps next(u32 from, u32 limit) const {
     // No pass outlasts a quarter of the time so far, since agents may begin to stop at any moment.
     const double best = std::min(std::sqrt(2 * cost_ * exposure_ / std::max(stopped_, 1e-9)), from / 4.0);
-    const auto length = static_cast<u64>(stops_ ? std::clamp(best, shortest, longest) : longest);
+    const auto length = static_cast<u64>(stops_ ? std::clamp(best, shortest, longest_) : longest_);
     const u64 to = (from + length) / 4 * 4;  // a block of random words serves four steps
     return {from, to + length / 2 < limit ? static_cast<u32>(to) : limit};
   }
@@ -29,10 +30,10 @@ class Pacer {
 
  private:
   static constexpr double shortest = 16;
-  static constexpr double longest = 4096;  // so that an interruption is noticed soon
 
   bool stops_;
   double cost_;
+  double longest_;                     // so that an interruption is noticed soon
   double exposure_ = 0, stopped_ = 0;  // recent agent-steps, and the stops among them
 };
 
@@ -78,10 +79,10 @@ void add_records(Records records, Batch& batch) {
 
 }  // namespace
 
-bool run_batch(const Cell& cell, Engine& engine, double pass_cost, bool with_words, const PassMonitor& monitor,
+bool run_batch(const Cell& cell, Engine& engine, const PassCosts& costs, bool with_words, const PassMonitor& monitor,
                Batch& batch) {
   const u32 horizon = cell.model.horizon;
-  Pacer pacer(cell.model.stops, pass_cost);
+  Pacer pacer(cell.model, costs.refill);
   u32 running = batch.count;
   u32 step = 0;
   const auto remaining = [&] { return running * (1 - 1.0 * step / horizon); };
@@ -93,12 +94,16 @@ bool run_batch(const Cell& cell, Engine& engine, double pass_cost, bool with_wor
       running = engine.advance(running, steps);
       step = steps.to;
       pacer.record(steps, before, running);
-      if (!monitor(u64{before + running} * (steps.to - steps.from) / 2, remaining_before - remaining())) return false;
+      const u64 taken = cell.model.self_paced ? 0 : u64{before + running} * (steps.to - steps.from) / 2;
+      if (!monitor(taken, remaining_before - remaining())) return false;
     }
     return true;
   };
 
-  engine.start(batch.first_agent, batch.count);
+  for (u32 from = 0; from < batch.count; from += costs.start_slice) {
+    engine.start(batch.first_agent, from, std::min(from + costs.start_slice, batch.count));
+    if (!monitor(0, 0)) return false;
+  }
   CurveRecorder curves(batch.count, cell.model.curves.size());
   for (const u32 mark : cell.marks) {
     if (!advance_to(mark)) return false;
@@ -106,6 +111,7 @@ bool run_batch(const Cell& cell, Engine& engine, double pass_cost, bool with_wor
   }
   if (!advance_to(horizon)) return false;
   add_records(engine.finish(batch.count, horizon, with_words), batch);
+  if (cell.model.self_paced) monitor(static_cast<u64>(batch.tally.record[steps_column].sum), 0);
   return true;
 }
 

@@ -5,6 +5,7 @@
 
 #include "cogens/numerics/float_environment.hpp"
 #include "cogens/run.hpp"
+#include "cogens/trace.hpp"
 #include "cpu/host_engine.hpp"
 #include "ensemble/backend.hpp"
 #include "reference/program.hpp"
@@ -16,7 +17,7 @@ namespace {
 /// The records of the agent when it is run as the ensemble ran it, without a trace.
 Records run_whole(HostEngine& engine, u64 agent, u32 horizon) {
   constexpr u64 pass_steps = 4096;
-  engine.start(agent, 1);
+  engine.start(agent, 0, 1);
   for (u64 step = 0, running = 1; running > 0 && step < horizon; step += pass_steps) {
     running = engine.advance(1, {static_cast<u32>(step), static_cast<u32>(std::min<u64>(step + pass_steps, horizon))});
   }
@@ -27,36 +28,63 @@ u64 hash_of(const Records& records) {
   return u64{records.words.back()} << 32 | records.words[records.words.size() - 2];
 }
 
-/// Those that a float holds, and those of the offset in front of them.
-int digits(const Column& column) {
-  return column.offset == 0 ? 7 : 6 + static_cast<int>(std::log10(1 + std::abs(column.offset / column.unit)));
+std::string cell_text(const Column& column, u32 word) {
+  if (!column.labels.empty()) return column.labels.at(word);
+  // The digits that a float holds, and those of the offset in front of them.
+  const int digits =
+      column.offset == 0 ? 7 : 6 + static_cast<int>(std::log10(1 + std::abs(column.offset / column.unit)));
+  const double value = column.decode(word);
+  return std::isnan(value) ? "" : fmt::format("{:.{}g}", value, digits);
 }
 
-/// Row 0 is the agent before its first step. The later ones have a step's events, then the state that it left.
-void write_trace(const Model& model, HostEngine& engine, u32 steps, std::ostream& csv) {
-  std::string line = "step";
+/// A step's events, then the state that it left. Without events, it is the agent before its first step.
+std::string trace_line(const Model& model, HostEngine& engine, u32 step, std::span<const u32> events) {
+  std::string line = std::to_string(step);
+  for (std::size_t i = 0; i < model.trace.size(); ++i) {
+    line += "," + (events.empty() ? "" : cell_text(model.trace[i], events[i]));
+  }
+  const Observation state = engine.observe(1, 1, step);
+  for (std::size_t i = 0; i < model.curves.size(); ++i) {
+    line += "," + cell_text(model.curves[i], static_cast<u32>(state.running[i].sum));
+  }
+  return line + '\n';
+}
+
+/// Runs the agent a step at a time.
+void write_trace(const Model& model, HostEngine& engine, u64 agent, Trace& trace, std::ostream& csv) {
+  csv << "step";
   for (const auto* columns : {&model.trace, &model.curves}) {
-    for (const Column& column : *columns) line += "," + column.name;
+    for (const Column& column : *columns) csv << ',' << column.name;
   }
-  csv << line << '\n';
-  for (u64 step = 0; step <= steps && csv; ++step) {
-    line = std::to_string(step);
-    const std::vector<u32> events = step == 0 ? std::vector<u32>{} : engine.trace(static_cast<u32>(step - 1));
-    for (std::size_t i = 0; i < model.trace.size(); ++i) {
-      const Column& column = model.trace[i];
-      line += events.empty() ? "," : fmt::format(",{:.{}g}", column.decode(events[i]), digits(column));
+  csv << '\n';
+  engine.trace_into(trace);
+  engine.start(agent, 0, 1);
+  if (!model.curves.empty()) csv << trace_line(model, engine, 0, {});
+  u32 rows = 0;
+  for (u32 step = 0, running = 1; running > 0 && step < model.horizon && csv; ++step) {
+    running = engine.advance(1, {step, step + 1});
+    for (std::size_t at = 0; at < trace.rows.size(); at += model.trace.size()) {
+      csv << trace_line(model, engine, ++rows, std::span(trace.rows).subspan(at));
     }
-    const Observation state = engine.observe(1, 1, static_cast<u32>(step));
-    for (std::size_t i = 0; i < model.curves.size(); ++i) {
-      line += fmt::format(",{:.7g}", model.curves[i].decode(static_cast<u32>(state.running[i].sum)));
-    }
-    csv << line << '\n';
+    trace.rows.clear();
   }
+}
+
+std::vector<Picture> painted(const Model& model, std::span<const float> pixels) {
+  std::vector<Picture> pictures;
+  for (Picture picture : model.pictures) {
+    const std::size_t size = picture.width * picture.height;
+    if (pixels.size() < size) break;
+    picture.pixels.assign(pixels.begin(), pixels.begin() + static_cast<std::ptrdiff_t>(size));
+    pictures.push_back(std::move(picture));
+    pixels = pixels.subspan(size);
+  }
+  return pictures;
 }
 
 }  // namespace
 
-Check replay(const std::filesystem::path& folder, u64 agent, std::ostream& csv) {
+Replay replay(const std::filesystem::path& folder, u64 agent, std::ostream& csv) {
   const DefaultFloatEnvironment environment;
   const StoredRun stored(folder);
   const Cell cell = resolve(stored.study());
@@ -74,20 +102,21 @@ Check replay(const std::filesystem::path& folder, u64 agent, std::ostream& csv) 
   const std::string ending =
       fmt::format("{} after {} steps", model.outcomes[whole.words[outcome_column]], whole.words[steps_column]);
   if (expected && *expected != hash_of(whole)) {
-    return {
-        name, Check::Status::failed,
-        fmt::format(
-            "{}, with digest {:016x}, but the stored record has {:016x}; the folder was changed, or its run was faulty",
-            ending, hash_of(whole), *expected)};
+    return {{name, Check::Status::failed,
+             fmt::format("{}, with digest {:016x}, but the stored record has {:016x}; the folder was changed, or its "
+                         "run was faulty",
+                         ending, hash_of(whole), *expected)}};
   }
-  engine.start(agent, 1);
-  write_trace(model, engine, whole.words[steps_column], csv);
+  Trace trace;
+  write_trace(model, engine, agent, trace, csv);
   if (!csv.flush()) throw std::runtime_error("cannot write the trace");
   if (hash_of(engine.finish(1, model.horizon, true)) != hash_of(whole))
     throw std::logic_error("tracing an agent changed it");
-  if (expected) return {name, Check::Status::passed, ending + ", as in its stored record"};
-  return {name, Check::Status::skipped,
-          ending + "; not checked, since without output.agents only the examples' records are stored"};
+  const Check check =
+      expected ? Check{name, Check::Status::passed, ending + ", as in its stored record"}
+               : Check{name, Check::Status::skipped,
+                       ending + "; not checked, since without output.agents only the examples' records are stored"};
+  return {check, painted(model, trace.pixels)};
 }
 
 }  // namespace cogens

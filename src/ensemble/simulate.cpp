@@ -79,7 +79,7 @@ class Workers {
       while (const std::optional<u64> index = claim()) {
         const u64 offset = *index * backend_.batch;
         Batch batch{cell_.first_agent + offset, static_cast<u32>(std::min<u64>(backend_.batch, cell_.agents - offset))};
-        if (!run_batch(cell_, *engine, backend_.pass_cost, with_words_, monitor, batch)) return;
+        if (!run_batch(cell_, *engine, backend_.costs, with_words_, monitor, batch)) return;
         locked([&] { finished_.emplace(*index, std::move(batch)); });
       }
     } catch (...) {

@@ -48,13 +48,14 @@ Check same_bits(const std::string& name, const Cell& cell, const Options& option
   return {name, Status::passed, fmt::format("digest {:016x}", run.tally.digest())};
 }
 
-/// The same outcome at the same step, with the same final probabilities but for rounding.
+/// The same outcome at the same step, with the same record but for rounding.
 bool follows(const Model& model, const std::vector<u32>& fast, const std::vector<u32>& exact) {
   if (!std::equal(fast.begin(), fast.begin() + first_own_column, exact.begin())) return false;
   for (std::size_t i = 0; i < model.record.size(); ++i) {
     const Column& column = model.record[i];
-    const double gap = column.decode(fast[first_own_column + i]) - column.decode(exact[first_own_column + i]);
-    if (column.type == Column::Type::fixed && std::abs(gap) > 1e-5) return false;
+    const double expected = column.decode(exact[first_own_column + i]);
+    const double gap = std::abs(column.decode(fast[first_own_column + i]) - expected);
+    if (std::isnan(gap) || gap > column.tolerance * std::max(1.0, std::abs(expected))) return false;
   }
   return true;
 }
@@ -64,9 +65,10 @@ Check follows_reference(const Cell& cell, const Run& fast, const Run& exact) {
   for (std::size_t i = 0; i < fast.records.size(); ++i)
     matching += follows(cell.model, fast.records[i], exact.records[i]) ? 1U : 0U;
   const u64 allowed = std::max(cell.agents / 100, std::min<u64>(3, cell.agents / 10));  // 1%, but not chance in a few
+  const std::string span = cell.model.self_paced ? "to the end" : fmt::format("through step {}", cell.model.horizon);
   return {"reference, agents", matching + allowed >= cell.agents ? Status::passed : Status::failed,
-          fmt::format("{} of {} match ({:.2f}%) through step {}", matching, cell.agents,
-                      100 * static_cast<double>(matching) / static_cast<double>(cell.agents), cell.model.horizon)};
+          fmt::format("{} of {} match ({:.2f}%) {}", matching, cell.agents,
+                      100 * static_cast<double>(matching) / static_cast<double>(cell.agents), span)};
 }
 
 /// Nearly all agents are the same ones, so the means differ by far less than their standard errors.

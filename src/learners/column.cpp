@@ -5,6 +5,7 @@
 namespace cogens {
 
 double Column::decode(u32 word) const {
+  if (type == Type::index) return static_cast<std::int32_t>(word);
   return offset + unit * (type == Type::real ? static_cast<double>(from_bits(word)) : word);
 }
 

@@ -99,7 +99,7 @@ void declare_data(OldlProblem& problem, Model& model) {
   }
   if (!problem.user_data) return;
   model.data = problem.user_data->report;
-  model.data_file = std::move(problem.data_file);
+  model.inputs.push_back({data_copy, std::move(problem.data_file)});
   model.usual_agents = 2000;  // each takes 10 to 200 times as many steps, and the answer is a share
 }
 

@@ -169,7 +169,7 @@ std::vector<Key> oldl_keys() {
   // clang-format off
   std::vector<Key> keys{
       {"data.source", Type::choice, "full", "The distribution of synthetic points.", 0, 0, {"uniform", "full", "diag"}, synthetic},
-      {"data.file", Type::path, std::nullopt, "Your own points, as CSV or other delimited text, in place of a source."},
+      {"data.file", Type::path, std::nullopt, "Your own points, as CSV or other delimited text, in place of a source.", 0, 0, {}, {}, data_copy},
       {"data.columns", Type::names, std::nullopt, "The file's columns to use; 1 to 16.", 0, 0, {}, "every column of measurements; only with data.file"},
       {"data.mode", Type::choice, "own", "Each agent draws its own points once, all share one set, or every point is fresh.", 0, 0, {"own", "shared", "stream"}, "\"shared\" with data.file"},
       {"data.order", Type::choice, "shuffle", "Reshuffle every epoch, or draw rows with replacement. A stream has no order.", 0, 0, {"shuffle", "replace"}},

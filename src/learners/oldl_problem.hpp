@@ -9,6 +9,8 @@
 
 namespace cogens {
 
+inline constexpr const char* data_copy = "data.txt";  ///< what a results folder calls data.file
+
 enum class SourceKind : std::uint8_t { uniform, full, diag, file };
 
 struct OldlProblem {

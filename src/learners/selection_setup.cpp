@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <numbers>
 
 namespace cogens {
@@ -47,9 +48,15 @@ void declare_columns(const SelectionSpec& spec, const std::vector<std::string>& 
   using Type = Column::Type;
   model.outcomes = groups;
   model.outcomes.emplace_back("censored");
-  model.record = {{"capped_steps", Type::count}, {"leader", Type::label}};
+  model.layout.heading_keys = {"seed", "data.source", "learning.rate"};
+  constexpr double unchecked = std::numeric_limits<double>::infinity();  // rounding can tip a cap or a tie
+  model.record = {{.name = "capped_steps", .type = Type::count, .tolerance = unchecked},
+                  {.name = "leader", .type = Type::label, .tolerance = unchecked}};
   if (spec.reports_groups()) {
-    for (const std::string& group : groups) model.curves.push_back({"p_" + group, Type::fixed, 1 / probability_scale});
+    for (const std::string& group : groups) {
+      model.curves.push_back(
+          {.name = "p_" + group, .type = Type::fixed, .unit = 1 / probability_scale, .tolerance = 1e-5});
+    }
   }
   model.record.insert(model.record.end(), model.curves.begin(), model.curves.end());
   model.curves.push_back({"reward", Type::fixed, 1 / reward_scale});

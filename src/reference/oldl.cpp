@@ -122,7 +122,7 @@ OldlAgent::OldlAgent(std::shared_ptr<const OldlWorld> world, Random random)
   }
 }
 
-void OldlAgent::learn(const Point& x, double u1, double u2, std::vector<double>* trace) {
+void OldlAgent::learn(const Point& x, double u1, double u2, ReferenceTrace* trace) {
   if (problem_.running_box) box_.take_in(x);
   const std::size_t h = pick(p_, u1);
   const std::size_t s = pick(within_[h], u2);
@@ -133,12 +133,12 @@ void OldlAgent::learn(const Point& x, double u1, double u2, std::vector<double>*
   reinforce(within_[h], s, a / p_[h]);  // eq. 15-16, with the new p_h
   test_threshold();
   if (trace == nullptr) return;
-  *trace = {static_cast<double>(k), theta, a};
-  trace->insert(trace->end(), x.begin(), x.begin() + static_cast<long>(problem_.dimensions()));
+  trace->row = {static_cast<double>(k), theta, a};
+  trace->row.insert(trace->row.end(), x.begin(), x.begin() + static_cast<long>(problem_.dimensions()));
 }
 
 /// Both picks come from one word, as the fast backends' single draw does: u2 is where u falls within the model.
-void OldlAgent::step(u32 n, std::vector<double>* trace) {
+void OldlAgent::step(u32 n, ReferenceTrace* trace) {
   const u32 row = problem_.mode == DataMode::stream ? n
                   : problem_.order == DataOrder::replace
                       ? static_cast<u32>(random_.uniform(Purpose::row, n) * problem_.points)

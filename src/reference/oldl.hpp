@@ -57,11 +57,11 @@ class OldlAgent final : public ReferenceAgent {
   OldlAgent(std::shared_ptr<const OldlWorld> world, Random random);
 
   /// One update on the point x, with u1 choosing the model and u2 its candidate.
-  void learn(const Point& x, double u1, double u2, std::vector<double>* trace);
+  void learn(const Point& x, double u1, double u2, ReferenceTrace* trace);
 
   [[nodiscard]] std::span<const double> model_probabilities() const { return p_; }
 
-  void step(u32 n, std::vector<double>* trace) override;
+  void step(u32 n, ReferenceTrace* trace) override;
   [[nodiscard]] bool running() const override { return progress_.running(); }
   [[nodiscard]] std::vector<double> observe(u32 step) const override;
   [[nodiscard]] std::vector<double> record() const override { return progress_.record(p_, joint()); }

@@ -21,14 +21,14 @@ class OperantAgent final : public ReferenceAgent {
   OperantAgent(std::shared_ptr<const Bandit> bandit, Random random)
       : bandit_(std::move(bandit)), random_(random), progress_(bandit_->spec), p_(bandit_->spec.priors) {}
 
-  void step(u32 n, std::vector<double>* trace) override {
+  void step(u32 n, ReferenceTrace* trace) override {
     const std::size_t h = pick(p_, random_.uniform(Purpose::choice, n));
     const double theta = random_.uniform(Purpose::reward, n) < bandit_->means[h] ? 1 : 0;
     const double a = progress_.step_size(theta);
     reinforce(p_, h, a);
     const auto leader = std::ranges::max_element(p_);
     progress_.test(static_cast<std::size_t>(leader - p_.begin()), *leader);
-    if (trace != nullptr) *trace = {static_cast<double>(h), theta, a};
+    if (trace != nullptr) trace->row = {static_cast<double>(h), theta, a};
   }
 
   [[nodiscard]] bool running() const override { return progress_.running(); }

@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "cogens/trace.hpp"
+
 namespace cogens::reference {
 namespace {
 
@@ -10,7 +12,7 @@ class Agents {
   explicit Agents(const Model& model) : model_(model) {}
 
   void run(Phase phase, const Pass& pass) {
-    if (phase == Phase::start) agents_.resize(pass.count);
+    if (phase == Phase::start) agents_.resize(pass.stride);
     for (u32 position = 0; position < pass.count; ++position) {
       const u32 slot = pass.queue[position];
       const u64 number = pass.first_agent + slot;
@@ -21,11 +23,8 @@ class Agents {
           agent = model_.reference(number);
           break;
         case Phase::advance:
-          for (u32 n = pass.steps.from; n < pass.steps.to && agent->running(); ++n) agent->step(n, nullptr);
+          for (u32 n = pass.steps.from; n < pass.steps.to && agent->running(); ++n) step(*agent, n, pass.trace);
           out.put(agent->running() ? 1 : 0);
-          break;
-        case Phase::trace:
-          trace(*agent, pass.steps.from, out);
           break;
         case Phase::observe:
           put(model_.curves, agent->observe(pass.steps.from), out);
@@ -43,10 +42,12 @@ class Agents {
     for (std::size_t i = 0; i < columns.size(); ++i) out.put(columns[i].encode(values[i]));
   }
 
-  void trace(ReferenceAgent& agent, u32 step, ColumnWriter<ScalarLanes>& out) const {
-    std::vector<double> values;
-    agent.step(step, &values);
-    put(model_.trace, values, out);
+  void step(ReferenceAgent& agent, u32 n, Trace* trace) const {
+    ReferenceTrace events;
+    agent.step(n, trace == nullptr ? nullptr : &events);
+    if (trace == nullptr) return;
+    put(model_.trace, events.row, *trace);
+    for (const double pixel : events.pixels) trace->paint(static_cast<float>(pixel));
   }
 
   void finish(const ReferenceAgent& agent, u64 number, ColumnWriter<ScalarLanes> out) const {

@@ -7,23 +7,43 @@
 #include <limits>
 
 #include "results/tables.hpp"
+#include "study/unicode.hpp"
 
 namespace cogens {
 
 static_assert(std::endian::native == std::endian::little);
 
+namespace {
+
+/// As a Python string, since the header of an NPY file of version 1 is ASCII.
+std::string escaped(const std::string& name) {
+  std::string text;
+  for (const char32_t letter : code_points(name)) {
+    text += letter < 0x80 ? std::string(1, static_cast<char>(letter)) : fmt::format("\\U{:08x}", u32{letter});
+  }
+  return text;
+}
+
+}  // namespace
+
 AgentRowFormat::AgentRowFormat(const Model& model)
-    : outcomes_(model.outcomes),
-      fields_{{"agent", Type::agent},
-              {"outcome", Type::outcome, outcome_column},
-              {model.time_name, Type::time, time_column, 1.0 * model.steps_per_time},
-              {"steps_run", Type::word, steps_column}} {
+    : outcomes_(model.outcomes), fields_{{"agent", Type::agent}, {"outcome", Type::outcome, outcome_column}} {
+  if (!model.time_name.empty())
+    fields_.push_back({model.time_name, Type::time, time_column, 1.0 * model.steps_per_time});
+  fields_.push_back({"steps_run", Type::word, steps_column});
   for (u32 i = 0; i < model.record.size(); ++i) {
     const Column& column = model.record[i];
-    fields_.push_back({column.name, column.type == Column::Type::fixed ? Type::fixed : Type::word, first_own_column + i,
-                       column.unit});
+    const Type type = column.type == Column::Type::fixed   ? Type::fixed
+                      : column.type == Column::Type::real  ? Type::single
+                      : column.type == Column::Type::index ? Type::index
+                                                           : Type::word;
+    if (column.in_rows) fields_.push_back({column.name, type, first_own_column + i, column.unit});
   }
   fields_.push_back({"digest", Type::digest, model.hash_column()});
+}
+
+const char* AgentRowFormat::Field::npy_type() const {
+  return type == Type::index ? "<i4" : narrow() ? "<u4" : real() ? "<f8" : "<u8";
 }
 
 u64 AgentRowFormat::Field::whole_value(const RecordBlock& block, u32 slot) const {
@@ -33,6 +53,7 @@ u64 AgentRowFormat::Field::whole_value(const RecordBlock& block, u32 slot) const
 }
 
 double AgentRowFormat::Field::real_value(const RecordBlock& block, u32 slot) const {
+  if (type == Type::single) return from_bits(static_cast<u32>(whole_value(block, slot)));
   const auto word = static_cast<double>(whole_value(block, slot));
   if (type == Type::fixed) return word * unit;
   return word == 0 ? std::numeric_limits<double>::quiet_NaN() : word / unit;
@@ -41,7 +62,7 @@ double AgentRowFormat::Field::real_value(const RecordBlock& block, u32 slot) con
 std::string AgentRowFormat::npy_header(u64 agents) const {
   std::string types;
   for (const Field& field : fields_) {
-    types += fmt::format("('{}', '{}'), ", field.name, field.narrow() ? "<u4" : field.real() ? "<f8" : "<u8");
+    types += fmt::format("('{}', '{}'), ", escaped(field.name), field.npy_type());
   }
   std::string header = fmt::format("{{'descr': [{}], 'fortran_order': False, 'shape': ({:<20},), }}", types, agents);
   constexpr std::size_t preamble = 10;  // the magic string, the version and the header's length
@@ -88,6 +109,7 @@ std::string AgentRowFormat::csv_rows(const RecordBlock& block) const {
       } else {
         text += field.real()                  ? csv_number(field.real_value(block, slot))
                 : field.type == Type::outcome ? outcomes_[whole]
+                : field.type == Type::index   ? fmt::to_string(static_cast<std::int32_t>(whole))
                                               : fmt::to_string(whole);
         text += ',';
       }

@@ -29,7 +29,7 @@ class AgentRowFormat {
   [[nodiscard]] std::string csv_rows(const RecordBlock& block) const;
 
  private:
-  enum class Type : std::uint8_t { agent, outcome, time, word, fixed, digest };
+  enum class Type : std::uint8_t { agent, outcome, time, word, index, fixed, single, digest };
 
   struct Field {
     std::string name;
@@ -37,8 +37,9 @@ class AgentRowFormat {
     u32 column = 0;
     double unit = 1;
 
-    [[nodiscard]] bool narrow() const { return type == Type::outcome || type == Type::word; }
-    [[nodiscard]] bool real() const { return type == Type::time || type == Type::fixed; }
+    [[nodiscard]] bool narrow() const { return type == Type::outcome || type == Type::word || type == Type::index; }
+    [[nodiscard]] bool real() const { return type == Type::time || type == Type::fixed || type == Type::single; }
+    [[nodiscard]] const char* npy_type() const;
     [[nodiscard]] u64 whole_value(const RecordBlock& block, u32 slot) const;
     [[nodiscard]] double real_value(const RecordBlock& block, u32 slot) const;
   };

@@ -50,7 +50,7 @@ void ResultsFolder::commit(const Result& result) {
     npy_->commit();
   }
   if (csv_) csv_->commit();
-  if (cell_.model.data) write_whole(folder_format::data, cell_.model.data_file);
+  for (const InputFile& input : cell_.model.inputs) write_whole(input.kept_as.c_str(), input.bytes);
   write_whole("cells.csv", cells_csv(result));
   write_whole("curves.csv", curves_csv(result));
   if (summary_) {

@@ -6,6 +6,5 @@ namespace cogens::folder_format {
 inline constexpr int version = 1;
 inline constexpr const char* summary = "summary.json";
 inline constexpr const char* agents = "agents.npy";
-inline constexpr const char* data = "data.txt";  ///< a copy of data.file
 
 }  // namespace cogens::folder_format

@@ -41,9 +41,8 @@ StoredRun::StoredRun(std::filesystem::path folder) : folder_(std::move(folder)) 
       throw InputError(fmt::format("{} has format {}, and this cogens reads up to {}; upgrade it", file.string(),
                                    format, folder_format::version));
     }
-    for (const auto& [key, value] : summary.at("study").items()) {
-      study_.set(key, key == "data.file" ? Value((folder_ / folder_format::data).string()) : value_of(value));
-    }
+    for (const auto& [key, value] : summary.at("study").items()) study_.set(key, value_of(value));
+    use_kept_files();
     backend_ = summary.at("run").at("backend").get<std::string>();
     const Json& cell = summary.at("cells").at(0);
     agents_ = cell.at("agents").get<u64>();
@@ -57,6 +56,14 @@ StoredRun::StoredRun(std::filesystem::path folder) : folder_(std::move(folder)) 
     throw damaged(file, error.what());
   } catch (const std::logic_error&) {
     throw damaged(file, "a digest is not hexadecimal");
+  }
+}
+
+void StoredRun::use_kept_files() {
+  for (const Key& key : learner_of(study_).keys) {
+    const auto setting = study_.settings().find(key.name);
+    if (key.kept_as.empty() || setting == study_.settings().end() || key.offers(setting->second.value)) continue;
+    study_.set(key.name, (folder_ / key.kept_as).string());
   }
 }
 

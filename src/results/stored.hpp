@@ -14,7 +14,7 @@ class StoredRun {
   /// Throws InputError for a folder that is missing, damaged or of a newer format.
   explicit StoredRun(std::filesystem::path folder);
 
-  /// As it ran, reading its data from the folder's own copy.
+  /// As it ran, reading its files from the folder's own copies.
   [[nodiscard]] const Study& study() const { return study_; }
   [[nodiscard]] const std::string& backend() const { return backend_; }
   /// That ran, which is fewer than the study's if it was interrupted.
@@ -24,6 +24,7 @@ class StoredRun {
   [[nodiscard]] std::optional<u64> agent_digest(const Cell& cell, u64 agent) const;
 
  private:
+  void use_kept_files();
   std::filesystem::path folder_;
   Study study_;
   std::string backend_;

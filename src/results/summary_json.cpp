@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "cogens/run.hpp"
@@ -11,6 +12,12 @@ namespace {
 using Json = nlohmann::ordered_json;  // which writes NaN as null
 
 std::string hex(std::uint64_t digest) { return fmt::format("{:016x}", digest); }
+
+Json to_json(const Value& value) {
+  const auto* real = std::get_if<double>(&value);
+  if (real != nullptr && std::isinf(*real)) return "inf";
+  return std::visit([](const auto& held) { return Json(held); }, value);
+}
 
 Json to_json(const Share& share) {
   return {{"count", share.count}, {"share", share.share}, {"interval", share.interval}};
@@ -52,10 +59,16 @@ Json to_json(const CellResult& cell) {
   Json json{{"parameters", Json::object()}, {"agents", cell.agents}, {"steps", cell.steps}};
   for (const auto& [name, total] : cell.totals) json[name] = total;
   json["outcomes"] = to_json(cell.outcomes);
-  json["metrics"][cell.time.name] = to_json(cell.time);
+  for (const auto& [name, share] : cell.shares) {
+    json["shares"][name] = {{"n", share.n}};
+    json["shares"][name].update(to_json(share));
+  }
+  if (!cell.time.name.empty()) json["metrics"][cell.time.name] = to_json(cell.time);
   for (const auto& [name, estimate] : cell.metrics) json["metrics"][name] = to_json(estimate);
-  json["best"] = cell.best;
-  json["wrong"] = to_json(cell.wrong);
+  if (!cell.best.empty()) {
+    json["best"] = cell.best;
+    json["wrong"] = to_json(cell.wrong);
+  }
   if (cell.data) {
     json["answer"] = cell.answer;
     for (const auto& [model, bic] : cell.data->bic) json["bic"][model] = bic;
@@ -71,8 +84,7 @@ Json to_json(const CellResult& cell) {
 
 std::string summary_json(const Result& result) {
   Json json{{"format", folder_format::version}};
-  for (const auto& [key, value] : result.study)
-    json["study"][key] = std::visit([](const auto& held) { return Json(held); }, value);
+  for (const auto& [key, value] : result.study) json["study"][key] = to_json(value);
   json["digest"] = hex(result.digest);
   const RunInfo& run = result.run;
   json["run"] = {{"version", version()},     {"backend", run.backend}, {"device", run.device},

@@ -36,10 +36,13 @@ CellRow row_of(std::size_t index, const CellResult& cell) {
   row.add("agents", fmt::to_string(cell.agents));
   row.add("steps", fmt::to_string(cell.steps));
   for (const Outcome& outcome : cell.outcomes) row.add(outcome.name, outcome.agents);
-  row.add("wrong", cell.wrong);
+  if (!cell.best.empty()) row.add("wrong", cell.wrong);
+  for (const auto& [name, share] : cell.shares) row.add(name, share);
   for (const auto& [name, total] : cell.totals) row.add(name, fmt::to_string(total));
-  row.add(cell.time.name, cell.time.converged);
-  row.add(cell.time.name + "_median", csv_number(cell.time.median));
+  if (!cell.time.name.empty()) {
+    row.add(cell.time.name, cell.time.converged);
+    row.add(cell.time.name + "_median", csv_number(cell.time.median));
+  }
   for (const auto& [name, estimate] : cell.metrics) row.add(name, estimate);
   if (cell.data) row.add("answer", cell.answer);
   return row;

@@ -1,4 +1,4 @@
-// cells.csv and curves.csv. Their text all comes from the learner's declaration, none from the user.
+// cells.csv and curves.csv. Their text all comes from the learner's declaration, whose names never need quoting.
 #pragma once
 
 #include "cogens/result.hpp"

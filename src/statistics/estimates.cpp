@@ -37,7 +37,8 @@ Share share_of(u64 count, u64 agents) {
   using Binomial = boost::math::binomial;
   const auto n = static_cast<double>(agents);
   const auto k = static_cast<double>(count);
-  return {count, k / n, {Binomial::find_lower_bound_on_p(n, k, tail), Binomial::find_upper_bound_on_p(n, k, tail)}};
+  return {
+      count, k / n, {Binomial::find_lower_bound_on_p(n, k, tail), Binomial::find_upper_bound_on_p(n, k, tail)}, agents};
 }
 
 Estimate estimate(const Moments& moments, u64 n, double unit) {

@@ -1,9 +1,19 @@
 #include "statistics/summary.hpp"
 
+#include <algorithm>
+
 #include "statistics/estimates.hpp"
 
 namespace cogens {
 namespace {
+
+u64 converged(const Model& model, const Tally& tally) {
+  u64 agents = 0;
+  for (const auto& [outcome, found] : tally.outcomes) {
+    if (outcome + model.failures < model.outcomes.size()) agents += found.count;
+  }
+  return agents;
+}
 
 void add_outcomes(const Model& model, const Tally& tally, CellResult& result) {
   const Share none = share_of(0, tally.agents);
@@ -12,18 +22,32 @@ void add_outcomes(const Model& model, const Tally& tally, CellResult& result) {
     result.outcomes.at(outcome).agents = share_of(found.count, tally.agents);
     result.outcomes[outcome].examples = found.examples;
   }
-  u64 wrong = tally.agents - result.outcomes.back().agents.count;
+  u64 wrong = converged(model, tally);
   for (const u32 outcome : model.best_outcomes) {
     result.best.push_back(model.outcomes[outcome]);
     wrong -= result.outcomes[outcome].agents.count;
   }
-  result.wrong = share_of(wrong, tally.agents);
+  result.wrong = result.best.empty() ? share_of(0, 0) : share_of(wrong, tally.agents);
 }
 
-TimeMetric time_metric(const Model& model, const Tally& tally, u64 converged) {
+void add_columns(const Model& model, const Tally& tally, CellResult& result) {
+  const auto total = [&](std::size_t i) { return static_cast<u64>(tally.record.at(first_own_column + i).sum); };
+  for (std::size_t i = 0; i < model.record.size(); ++i) {
+    const Column& column = model.record[i];
+    const auto flag = std::ranges::find(model.record, column.among, &Column::name);
+    const u64 n = column.among.empty() ? tally.agents : total(static_cast<std::size_t>(flag - model.record.begin()));
+    if (column.type == Column::Type::count) result.totals.emplace_back(column.name, total(i));
+    if (column.type == Column::Type::flag) result.shares.emplace_back(column.name, share_of(total(i), n));
+    if (column.type == Column::Type::fixed || column.type == Column::Type::whole) {
+      result.metrics.emplace_back(column.name, estimate(tally.record[first_own_column + i], n, column.unit));
+    }
+  }
+}
+
+TimeMetric time_metric(const Model& model, const Tally& tally) {
   const double unit = 1.0 / model.steps_per_time;
   TimeMetric time{model.time_name,
-                  estimate(tally.record[time_column], converged, unit),
+                  estimate(tally.record[time_column], converged(model, tally), unit),
                   0,
                   {},
                   time_histogram(tally.time_bins, unit)};
@@ -71,14 +95,9 @@ CellResult summarise(const Cell& cell, const Tally& found) {
   result.agents = tally.agents;
   result.steps = static_cast<u64>(tally.record[steps_column].sum);
   add_outcomes(model, tally, result);
-  result.time = time_metric(model, tally, tally.agents - result.outcomes.back().agents.count);
-  for (std::size_t i = 0; i < model.record.size(); ++i) {
-    const Column& column = model.record[i];
-    const Moments& moments = tally.record[first_own_column + i];
-    if (column.type == Column::Type::count) result.totals.emplace_back(column.name, static_cast<u64>(moments.sum));
-    if (column.type == Column::Type::fixed)
-      result.metrics.emplace_back(column.name, estimate(moments, tally.agents, column.unit));
-  }
+  if (!model.time_name.empty()) result.time = time_metric(model, tally);
+  add_columns(model, tally, result);
+  result.layout = model.layout;
   result.curves = curves(cell, tally);
   result.data = model.data;
   if (model.data) result.answer = answer(result, model.data->answer_share);

@@ -29,6 +29,16 @@ std::vector<u32> curve_marks(u64 spacing, u32 horizon) {
   return marks;
 }
 
+std::vector<u32> read_marks(Settings& settings, const Model& model) {
+  const bool enabled = settings.get("curves.enabled", !model.curves.empty());
+  if (model.curves.empty()) {
+    if (enabled) settings.refuse("curves.enabled", ", but this learner has no curves; remove it");
+    return {};
+  }
+  const auto spacing = static_cast<u64>(settings.get<std::int64_t>("curves.every", model.usual_mark_spacing));
+  return enabled ? curve_marks(spacing, model.horizon) : std::vector<u32>{};
+}
+
 /// A key of another learner most likely means that `learner` was forgotten.
 void check_owners(const Study& study, const Learner& learner) {
   const auto owns = [](const Learner& owner, const std::string& key) {
@@ -52,7 +62,7 @@ std::vector<Key> general_keys() {
       {"agents", Type::integer, 100'000, "Independent agents to run.", 1, 1e15, {}, "2000 with data.file"},
       {"seed", Type::integer, 1, "Keys every random number.", 0, largest_exact},
       {"first_agent", Type::integer, 0, "The number of the first agent; the others follow it.", 0, 8e15},
-      {"curves.enabled", Type::flag, true, "Whether to measure curves over time."},
+      {"curves.enabled", Type::flag, true, "Whether to measure curves over time.", 0, 0, {}, "artas has none"},
       {"curves.every",
        Type::integer,
        std::nullopt,
@@ -60,7 +70,7 @@ std::vector<Key> general_keys() {
        1,
        4e9,
        {},
-       "oldl: 400; operant: 1 / learning.rate"},
+       "oldl: 400; operant: 1 / learning.rate; not for artas"},
       {"output.agents",
        Type::choice,
        "npy",
@@ -100,8 +110,7 @@ Cell resolve(const Study& study) {
   cell.model = learner.prepare(settings, cell.seed);
   cell.agents = static_cast<u64>(settings.get("agents", static_cast<std::int64_t>(cell.model.usual_agents)));
   cell.first_agent = static_cast<u64>(settings.get<std::int64_t>("first_agent"));
-  const auto spacing = settings.get<std::int64_t>("curves.every", cell.model.usual_mark_spacing);
-  if (settings.get<bool>("curves.enabled")) cell.marks = curve_marks(static_cast<u64>(spacing), cell.model.horizon);
+  cell.marks = read_marks(settings, cell.model);
   const auto rows = settings.get<std::string>("output.agents", cell.agents <= most_agents_with_rows ? "npy" : "none");
   cell.rows = rows == "none" ? AgentRows::none : rows == "npy" ? AgentRows::npy : AgentRows::csv;
   cell.keys = settings.resolved();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 namespace cogens {
@@ -38,10 +39,17 @@ bool in_range(const Key& key, double x) {
 std::optional<Value> accepted_number(const Key& key, const Value& value) {
   const auto* integer = std::get_if<std::int64_t>(&value);
   const auto* real = std::get_if<double>(&value);
+  if (value == Value("inf")) return accepted_number(key, std::numeric_limits<double>::infinity());  // as in JSON
   if (integer == nullptr && real == nullptr) return std::nullopt;
   const double x = real != nullptr ? *real : static_cast<double>(*integer);
   if (!in_range(key, x)) return std::nullopt;
   return key.type == Key::Type::integer ? Value(static_cast<std::int64_t>(x)) : Value(x);
+}
+
+std::optional<Value> accepted_flag(const Value& value) {
+  if (value == Value(true) || value == Value(1)) return true;
+  if (value == Value(false) || value == Value(0)) return false;
+  return std::nullopt;
 }
 
 std::optional<Value> accepted_names(const Value& value) {
@@ -58,13 +66,17 @@ std::optional<Value> accepted(const Key& key, const Study::Setting& setting) {
   const auto value_if = [&](bool acceptable) { return acceptable ? std::optional(value) : std::nullopt; };
   switch (key.type) {
     case Key::Type::flag:
-      return value_if(std::holds_alternative<bool>(value));
+      return accepted_flag(value);
     case Key::Type::integer:
     case Key::Type::real:
       return accepted_number(key, value);
     case Key::Type::choice:
-      return value_if(text != nullptr && std::ranges::count(key.choices, *text) > 0);
+      return value_if(key.offers(value));
+    case Key::Type::text:
+      if (text == nullptr) return setting.bare_word;
+      return value;
     case Key::Type::path:
+      if (key.offers(value)) return value;
       if (text == nullptr || text->empty()) return std::nullopt;
       return (setting.directory / *text).string();
     case Key::Type::integers:
@@ -84,6 +96,11 @@ std::string shown(const Value& value) {
 
 }  // namespace
 
+bool Key::offers(const Value& value) const {
+  const auto* text = std::get_if<std::string>(&value);
+  return text != nullptr && std::ranges::count(choices, *text) > 0;
+}
+
 std::string Key::accepts() const {
   switch (type) {
     case Type::flag:
@@ -94,8 +111,11 @@ std::string Key::accepts() const {
       return fmt::format("a number from {} to {}", min, max);
     case Type::choice:
       return fmt::format("one of \"{}\"", fmt::join(choices, "\", \""));
+    case Type::text:
+      return "text, in quotes";
     case Type::path:
-      return "a file's path, as text";
+      return choices.empty() ? "a file's path, as text"
+                             : fmt::format("\"{}\", or a file's path", fmt::join(choices, "\", \""));
     case Type::integers:
       return fmt::format("a list of whole numbers from {} to {}", min, max);
     case Type::reals:

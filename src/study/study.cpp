@@ -136,7 +136,8 @@ Study& Study::assign(const std::string& assignment) {
   } catch (const toml::parse_error&) {
     value = std::nullopt;
   }
-  return set(trimmed(assignment.substr(0, equals)), value.value_or(text));
+  settings_[trimmed(assignment.substr(0, equals))] = {value.value_or(text), "", "", text};
+  return *this;
 }
 
 }  // namespace cogens

@@ -67,12 +67,15 @@ struct ScalarLanes {
 };
 
 COGENS_INLINE bool any(bool mask) { return mask; }
+/// The same mask, where the caller has tested `any`. A GPU's compiler does not see by itself that it is then true.
+COGENS_INLINE bool known_to_be_any(bool /*mask*/) { return true; }
 COGENS_INLINE bool both(bool a, bool b) { return a && b; }
 COGENS_INLINE bool either(bool a, bool b) { return a || b; }
 COGENS_INLINE u32 select(bool mask, u32 yes, u32 no) { return mask ? yes : no; }
 COGENS_INLINE float select(bool mask, float yes, float no) { return mask ? yes : no; }
 
 COGENS_INLINE u32 min(u32 a, u32 b) { return a < b ? a : b; }
+COGENS_INLINE u32 max(u32 a, u32 b) { return a > b ? a : b; }
 COGENS_INLINE float min(float a, float b) { return a < b ? a : b; }
 COGENS_INLINE float max(float a, float b) { return a > b ? a : b; }
 
@@ -106,6 +109,68 @@ COGENS_INLINE u32 multiply_high(u32 a, u32 b) {
 
 COGENS_INLINE float fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 COGENS_INLINE float square_root(float x) { return __builtin_sqrtf(x); }
+COGENS_INLINE float absolute(float x) { return __builtin_fabsf(x); }
+
+/// The larger of |a| and |b|, neither of which is NaN. Knowing that saves a GPU the comparison.
+COGENS_INLINE float larger_magnitude(float a, float b) {
+#ifdef __CUDA_ARCH__
+  return fmaxf(absolute(a), absolute(b));
+#else
+  return max(absolute(a), absolute(b));
+#endif
+}
+
+/// x, which is not NaN, held to [-limit, limit] for a positive limit.
+COGENS_INLINE float clamp_magnitude(float x, float limit) {
+#ifdef __CUDA_ARCH__
+  return fminf(fmaxf(x, -limit), limit);
+#else
+  return min(max(x, -limit), limit);
+#endif
+}
+
+/// 1 / x, correctly rounded, for x in [2^-126, 2^126).
+COGENS_INLINE float reciprocal(float x) {
+#ifdef __CUDA_ARCH__
+  // The instructions that ptxas itself emits for rcp.rn in this range, without its test of the range.
+  float y;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+  return fma(y, -fma(x, y, -1.F), y);
+#else
+  return 1.F / x;
+#endif
+}
+
+COGENS_INLINE u32 count_bits(u32 word) {
+#ifdef __CUDA_ARCH__
+  return static_cast<u32>(__popc(word));
+#else
+  return static_cast<u32>(__builtin_popcount(word));
+#endif
+}
+
+COGENS_INLINE u32 count_bits(u64 bits) {
+  return count_bits(static_cast<u32>(bits)) + count_bits(static_cast<u32>(bits >> 32));
+}
+
+COGENS_INLINE u32 byte_of(u32 word, int byte) {
+#ifdef __CUDA_ARCH__
+  return __byte_perm(word, 0, 0x4440 + static_cast<u32>(byte));  // one instruction, where a shift and a mask are two
+#else
+  return word >> 8 * byte & 0xFF;
+#endif
+}
+
+/// The position of the lowest bit that is set. There must be one.
+template <class Bits>
+COGENS_INLINE u32 lowest_bit(Bits bits) {
+#ifdef __CUDA_ARCH__
+  return static_cast<u32>((sizeof bits == 4 ? __ffs(static_cast<int>(bits)) : __ffsll(static_cast<long long>(bits))) -
+                          1);
+#else
+  return static_cast<u32>(__builtin_ctzll(bits));
+#endif
+}
 
 /// The word as a two's-complement integer, rounded to the nearest float.
 COGENS_INLINE float to_float(u32 word) { return static_cast<float>(static_cast<std::int32_t>(word)); }
@@ -155,6 +220,23 @@ COGENS_INLINE Array<u32, 2> load_pair(const Row* table, u32 index) {
 /// One word a lane, from or to consecutive addresses.
 COGENS_INLINE void load_lanes(const u32* from, u32& lanes) { lanes = *from; }
 COGENS_INLINE void store_lanes(u32* to, u32 lanes) { *to = lanes; }
+
+/// Across the lanes. Only a team, whose lanes all work for one agent, has a use for these.
+COGENS_INLINE u32 largest_lane(u32 lanes) { return lanes; }
+COGENS_INLINE u32 lane_bits(bool mask) { return mask ? 1 : 0; }
+
+/// Calls `body(n)`, for n from Low to High. A GPU gets a copy of the body for each n, without the branches on it.
+template <u32 Low, u32 High, class Body>
+COGENS_INLINE void as_constant(u32 n, const Body& body) {
+#ifdef __CUDA_ARCH__
+  if constexpr (Low < High) {
+    if (n > Low) return as_constant<Low + 1, High>(n, body);
+  }
+  body(Low);
+#else
+  body(n);
+#endif
+}
 
 /// items[index] for an index known only at run time. Indexing would move a GPU's registers to memory.
 template <class T, int N>

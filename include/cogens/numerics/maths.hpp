@@ -28,6 +28,17 @@ COGENS_INLINE F logarithm(const F& x) {
   return fma(exponent, 0.693147182F, fma(f * f, tail, f));
 }
 
+/// 1 / (1 + 2^(slope x)), within 4 ulp and never subnormal, for |slope x| <= 125.
+template <class F>
+COGENS_INLINE F logistic(const F& x, float slope) {
+  constexpr float shifter = 0x1.8p23F + 127;  // a sum with it is a whole number, whose low bits are a biased exponent
+  const F whole = fma(x, slope, shifter);
+  const F fraction = fma(x, slope, shifter - whole);
+  const F power = polynomial(fraction, 1.F, 0.693147004F, 0.240222424F, 0.0555073358F, 0.00967151299F,
+                             0.00132647296F);  // minimax for 2^fraction on [-1/2, 1/2]
+  return reciprocal(fma(power, from_bits(to_bits(whole) << 23), 1.F));
+}
+
 /// Cosine and sine of `turn` / 2^32 of a full turn, each within 3 ulp.
 template <class U>
 COGENS_INLINE auto unit_circle(const U& turn) {

@@ -18,6 +18,16 @@ enum class Purpose : std::uint8_t {
   shared_point = 5,  ///< a point of the set that all agents share, drawn as agent 0
   probe = 6,         ///< the point on which a curve scores the agent
   survey_point = 7,  ///< a point on which the candidates' mean rewards are estimated, drawn as agent 0
+  // ART-AS draws from rows of 23-bit numbers: see learners/artas_draws.hpp.
+  f1_threshold = 8,
+  bottom_up = 9,
+  top_down = 10,
+  sweep_order = 11,
+  cortical_weight = 12,
+  value_weight = 13,
+  striatal_weight = 14,
+  drive_noise = 15,
+  value_noise = 16,
 };
 
 /// A block's 56-bit position among those of one purpose: `index`, and `part` (below 2^24) for items of several blocks.

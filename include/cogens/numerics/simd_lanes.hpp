@@ -144,6 +144,8 @@ COGENS_INLINE Words operator^(const Words& a, const Words& b) COGENS_EACH_VECTOR
 COGENS_INLINE Words operator<<(const Words& a, int bits) COGENS_EACH_VECTOR(Words, hn::ShiftLeftSame(a.v[i], bits))
 COGENS_INLINE Words operator>>(const Words& a, int bits) COGENS_EACH_VECTOR(Words, hn::ShiftRightSame(a.v[i], bits))
 COGENS_INLINE Words min(const Words& a, const Words& b) COGENS_EACH_VECTOR(Words, hn::Min(a.v[i], b.v[i]))
+COGENS_INLINE Words max(const Words& a, const Words& b) COGENS_EACH_VECTOR(Words, hn::Max(a.v[i], b.v[i]))
+COGENS_INLINE Words count_bits(const Words& a) COGENS_EACH_VECTOR(Words, hn::PopulationCount(a.v[i]))
 COGENS_INLINE Mask operator==(const Words& a, const Words& b) COGENS_EACH_VECTOR(Mask, hn::Eq(a.v[i], b.v[i]))
 COGENS_INLINE Mask operator<(const Words& a, const Words& b) COGENS_EACH_VECTOR(Mask, hn::Lt(a.v[i], b.v[i]))
 COGENS_INLINE Mask less31(const Words& a, const Words& b)
@@ -159,6 +161,7 @@ COGENS_INLINE Floats operator-(const Floats& a, const Floats& b) COGENS_EACH_VEC
 COGENS_INLINE Floats operator*(const Floats& a, const Floats& b) COGENS_EACH_VECTOR(Floats, hn::Mul(a.v[i], b.v[i]))
 COGENS_INLINE Floats operator/(const Floats& a, const Floats& b) COGENS_EACH_VECTOR(Floats, hn::Div(a.v[i], b.v[i]))
 COGENS_INLINE Floats square_root(const Floats& a) COGENS_EACH_VECTOR(Floats, hn::Sqrt(a.v[i]))
+COGENS_INLINE Floats absolute(const Floats& a) COGENS_EACH_VECTOR(Floats, hn::Abs(a.v[i]))
 COGENS_INLINE Floats fma(const Floats& a, const Floats& b, const Floats& c)
     COGENS_EACH_VECTOR(Floats, hn::MulAdd(a.v[i], b.v[i], c.v[i]))
 COGENS_INLINE Mask operator<(const Floats& a, const Floats& b)
@@ -179,11 +182,33 @@ COGENS_INLINE Floats to_float(const Words& a)
 COGENS_INLINE Words to_word(const Floats& a) COGENS_EACH_VECTOR(Words, detail::as_words(hn::NearestInt(a.v[i])))
 COGENS_INLINE Floats from_bits(const Words& a) COGENS_EACH_VECTOR(Floats, hn::BitCast(FloatTag{}, a.v[i]))
 COGENS_INLINE Words to_bits(const Floats& a) COGENS_EACH_VECTOR(Words, detail::as_words(a.v[i]))
-// clang-format on
-
 #undef COGENS_EACH_VECTOR
 
-        COGENS_INLINE bool any(const Mask& mask) {
+COGENS_INLINE Mask known_to_be_any(const Mask& mask) { return mask; }
+COGENS_INLINE Floats larger_magnitude(const Floats& a, const Floats& b) { return max(absolute(a), absolute(b)); }
+COGENS_INLINE Floats clamp_magnitude(const Floats& x, float limit) { return min(max(x, -limit), limit); }
+COGENS_INLINE Floats reciprocal(const Floats& x) { return 1.F / x; }
+// clang-format on
+
+COGENS_INLINE u32 largest_lane(const Words& lanes) {
+  WordVector merged = lanes.v[0];
+  COGENS_UNROLL
+  for (int i = 1; i < pack_vectors; ++i) merged = hn::Max(merged, lanes.v[i]);
+  return hn::GetLane(hn::MaxOfLanes(WordTag{}, merged));
+}
+
+COGENS_INLINE u32 lane_bits(const Mask& mask) {
+  u32 bits = 0;
+  COGENS_UNROLL
+  for (int i = 0; i < pack_vectors; ++i) {
+    u64 stored = 0;
+    hn::StoreMaskBits(WordTag{}, mask.v[i], reinterpret_cast<std::uint8_t*>(&stored));
+    bits |= static_cast<u32>(stored) << i * vector_lanes;
+  }
+  return bits;
+}
+
+COGENS_INLINE bool any(const Mask& mask) {
   auto merged = mask.v[0];
   COGENS_UNROLL
   for (int i = 1; i < pack_vectors; ++i) merged = hn::Or(merged, mask.v[i]);

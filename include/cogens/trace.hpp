@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "cogens/numerics/lanes.hpp"
+
+namespace cogens {
+
+/// What one agent did, for `replay`. The model's `trace` columns and `pictures` say what the words mean.
+struct Trace {
+  std::vector<u32> rows;      ///< one after another
+  std::vector<float> pixels;  ///< of one picture after another, each row by row
+
+  void put(u32 word) { rows.push_back(word); }
+  void paint(float pixel) { pixels.push_back(pixel); }
+};
+
+}  // namespace cogens

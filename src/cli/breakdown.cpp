@@ -1,0 +1,55 @@
+#include "cli/breakdown.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/text.hpp"
+
+namespace cogens::cli {
+namespace {
+
+std::string figure(const CellResult& cell, const std::string& name) {
+  for (const auto& [its_name, share] : cell.shares) {
+    if (its_name != name || share.n == 0) continue;
+    return fmt::format("{} ({} to {})", percent(share.share), percent(share.interval[0]), percent(share.interval[1]));
+  }
+  for (const auto& [its_name, estimate] : cell.metrics) {
+    if (its_name != name || estimate.n == 0) continue;
+    if (estimate.n == 1) return fmt::to_string(estimate.mean);
+    return fmt::format("{1:.{0}f} ± {2:.{0}f}", decimals_for(estimate.se), estimate.mean, estimate.se);
+  }
+  return "none";
+}
+
+std::string aligned(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<std::string> lines(rows.size());
+  for (std::size_t column = 0; column < rows.front().size(); ++column) {
+    std::size_t width = 0;
+    for (const auto& row : rows) width = std::max(width, row[column].size());
+    for (std::size_t i = 0; i < rows.size(); ++i) lines[i] += fmt::format("  {:<{}}", rows[i][column], width);
+  }
+  std::string text;
+  for (const std::string& line : lines) text += as_line(line);
+  return text;
+}
+
+}  // namespace
+
+std::string breakdown_lines(const CellResult& cell, const Breakdown& table) {
+  std::vector<std::vector<std::string>> rows;
+  if (table.rows.empty()) {
+    for (const std::string& name : table.quantities) rows.push_back({in_words(name), figure(cell, name)});
+  } else {
+    rows.push_back(table.quantities);
+    rows[0].insert(rows[0].begin(), table.row_title);
+    for (const std::string& row : table.rows) {
+      rows.emplace_back(1, row);
+      for (const std::string& quantity : table.quantities)
+        rows.back().push_back(figure(cell, fmt::format("{}_{}", quantity, row)));
+    }
+  }
+  return table.title + "\n" + aligned(rows);
+}
+
+}  // namespace cogens::cli

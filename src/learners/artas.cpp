@@ -1,0 +1,262 @@
+// The `artas` learner's declaration, and the single-precision parameters of its fast backends.
+#include "cogens/learners/artas.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "learners/registry.hpp"
+#include "reference/artas.hpp"
+
+namespace cogens {
+namespace {
+
+using Type = Column::Type;
+constexpr double usual_loop_steps = 14.5;  // in a trial
+
+float single(double x) { return static_cast<float>(x); }
+
+artas::Steering single(const ArtasProblem::Steering& steering) {
+  return {steering.rho, single(steering.d1), single(steering.d2), single(steering.l)};
+}
+
+artas::Glyph packed(const Puzzle::Letter& letter) {
+  artas::Glyph glyph{};
+  const auto pixels = static_cast<u32>(letter.pixels.size());
+  std::vector<u32> listed;
+  for (u32 i = 0; i < pixels; ++i) {
+    if (letter.pixels[i] == 0) continue;
+    glyph.bits[static_cast<int>(i / 32)] |= 1U << i % 32;
+    listed.push_back(i);
+  }
+  glyph.ink = static_cast<u32>(listed.size());
+  listed.resize(artas::max_ink, pixels);
+  for (u32 n = 0; n < listed.size(); ++n) glyph.pixels[static_cast<int>(n / 4)] |= listed[n] << n % 4 * 8;
+  return glyph;
+}
+
+/// From rest, s Euler steps on eq. 10 end at (J+ - B1 J-) (1 - (1 - h λ)^s) / λ, where λ = 1 + A1 J+ + C1 J-. The
+/// second factor is positive unless h λ > 2 and s is even. This is the D1 td = J+ - 1 at which that begins.
+float unstable_above(const ArtasProblem::Art& art) {
+  if (art.stm_steps % 2 != 0 || art.a1 == 0) return std::numeric_limits<float>::infinity();
+  return single((2 / art.h - 1 - art.c1 * art.inhibition) / art.a1 - 1);
+}
+
+artas::ArtParams art_params(const ArtasProblem& problem) {
+  const ArtasProblem::Art& art = problem.art;
+  const Puzzle& puzzle = problem.puzzle;
+  const double top_down_keep = artas::power(1 - art.h * art.k2 * art.decay, art.ltm_steps);
+  artas::ArtParams params{
+      .pixels = static_cast<u32>(puzzle.pixels()),
+      .nodes = art.nodes,
+      .letters = static_cast<u32>(puzzle.letters.size()),
+      .hunts = static_cast<u32>(problem.hunts()),
+      .cap = art.cap,
+      .ltm_steps = art.ltm_steps,
+      .selection_columns = problem.probe ? 0 : artas::loop_trace_columns + static_cast<u32>(problem.places()),
+      .first = single(art.first),
+      .reset = single(art.reset),
+      .rho_max = art.rho_max,
+      .d1_gain = single(art.d1_gain),
+      .d2_gain = single(art.d2_gain),
+      .l_offset = single(art.l_offset),
+      .l_gain = single(art.l_gain),
+      .delta_max = single(art.delta_max),
+      .reward_level = single(art.reward_level),
+      .w0 = single(art.w0),
+      .threshold_base = single(art.b1 * art.inhibition - 1),
+      .threshold_range = single(art.b_max * art.inhibition),
+      .unstable_above = unstable_above(art),
+      .bottom_up_rate = single(art.h * art.k1),
+      .top_down_keep = single(top_down_keep),
+      .top_down_gain = single((1 - top_down_keep) / art.decay),
+      .eq18_raw = art.eq18_raw,
+      .frozen = art.frozen,
+      .test_fresh = art.test_fresh,
+      .keep_ltm = art.keep_ltm,
+      .fixed_order = art.fixed_order,
+      .probe = problem.probe,
+      .targets = {},
+      .glyphs = {},
+  };
+  std::ranges::transform(puzzle.hunts, &params.targets[0], [](std::size_t letter) { return static_cast<u32>(letter); });
+  std::ranges::transform(puzzle.letters, &params.glyphs[0], packed);
+  return params;
+}
+
+/// What ending a trial costs, in loop steps: its draws against a step's four sigmoids a channel.
+double learning_cost(const ArtasProblem& problem) {
+  return 0.7 + 0.35 * static_cast<double>(problem.puzzle.pixels()) / static_cast<double>(problem.places());
+}
+
+/// A burst of b steps idles a lane for b / 2 of them a trial, and pays for learning once each.
+u32 burst(const ArtasProblem& problem) {
+  return static_cast<u32>(std::sqrt(2 * usual_loop_steps * learning_cost(problem)));
+}
+
+artas::Params fast_params(const ArtasProblem& problem) {
+  artas::Params params{};
+  params.art = art_params(problem);
+  if (problem.probe) return params;
+  const ArtasProblem::Selection& as = problem.as;
+  const double slope = -2 * as.a / std::numbers::ln2;
+  params.loop = {.channels = static_cast<u32>(problem.places()),
+                 .cap = as.loop_cap,
+                 .slope = single(slope),
+                 .offset = single(as.offset),
+                 .saturation = single(-60 / slope),
+                 .lambda = single(as.lam),
+                 .w_d = single(as.w_d),
+                 .theta = single(as.theta),
+                 .tolerance = single(as.tol)};
+  params.burst = burst(problem);
+  params.cap = as.cap;
+  params.streak = as.streak;
+  params.w0 = single(as.w0);
+  params.wr0 = single(as.wr0);
+  params.sigma = single(as.sigma);
+  params.nu = single(as.nu);
+  params.reward = single(as.reward);
+  params.eta_c = single(as.eta_c);
+  params.eta_v = single(as.eta_v);
+  params.eta_r = single(as.eta_r);
+  params.raw_input = as.raw_input;
+  params.td_same_state = as.td_same_state;
+  const Puzzle& puzzle = problem.puzzle;
+  std::ranges::transform(puzzle.items, &params.items[0], [&](std::size_t hunt) {
+    artas::Item item{static_cast<u32>(hunt), 0};
+    for (std::size_t k = 0; k < puzzle.word.size(); ++k)
+      item.places |= puzzle.word[k] == puzzle.hunts[hunt] ? 1U << k : 0;
+    return item;
+  });
+  return params;
+}
+
+std::vector<std::string> hunt_names(const Puzzle& puzzle) {
+  std::vector<std::string> names;
+  names.reserve(puzzle.hunts.size());
+  for (const std::size_t letter : puzzle.hunts) names.push_back(puzzle.letters[letter].name);
+  return names;
+}
+
+/// The copies of a repeated letter are numbered from 1.
+std::vector<std::string> item_names(const Puzzle& puzzle) {
+  std::vector<std::string> names;
+  for (auto item = puzzle.items.begin(); item != puzzle.items.end(); ++item) {
+    const auto copies = std::ranges::equal_range(puzzle.items, *item);
+    names.push_back(hunt_names(puzzle)[*item] + (copies.size() == 1 ? "" : fmt::to_string(item - copies.begin() + 1)));
+  }
+  return names;
+}
+
+/// A flag for success, and the time that it took: once for the agent's row, and once for the mean over successes.
+void declare_attempt(const std::string& success, const std::string& time, std::vector<Column>& record) {
+  record.push_back({success, Type::flag});
+  record.push_back({time, Type::label});
+  record.push_back({.name = time, .type = Type::whole, .among = success, .in_rows = false});
+}
+
+void declare_task(const ArtasProblem& problem, Model& model) {
+  const Puzzle& puzzle = problem.puzzle;
+  model.outcomes = {"solved", "art_timeout", "as_timeout"};
+  model.failures = 2;
+  model.time_name = "trials";
+  std::vector<Column>& record = model.record;
+  std::string reached;
+  for (const std::string& letter : hunt_names(puzzle)) {
+    const std::string found = "found_" + letter;
+    declare_attempt(found, "iterations_" + letter, record);
+    record.push_back({.name = "nodes_" + letter, .type = Type::whole, .among = reached});
+    record.push_back({.name = "associated_" + letter, .type = Type::flag, .among = found});
+    record.push_back({.name = "confused_" + letter, .type = Type::flag, .among = found});
+    model.pictures.push_back({letter, puzzle.width, puzzle.height});
+    reached = found;
+  }
+  for (const std::string& item : item_names(puzzle)) {
+    declare_attempt("placed_" + item, "trials_" + item, record);
+    record.push_back({"place_" + item, Type::index});
+  }
+  record.insert(
+      record.end(),
+      {{"clean", Type::flag},
+       {"letters_found", Type::whole},
+       {.name = "items_recalled", .type = Type::whole, .among = "placed_" + item_names(puzzle).back()},
+       {"presentations", Type::whole},
+       // It counts failing nodes whose input exceeds the winner's, and near L = 1 inputs tie in single precision.
+       {.name = "vigilance_tests", .type = Type::whole, .tolerance = std::numeric_limits<double>::infinity()},
+       // Rounding can move the step at which a loop settles.
+       {.name = "loop_steps", .type = Type::whole, .tolerance = 0.01},
+       {.name = "capped_loops", .type = Type::whole, .tolerance = 1}});
+  for (const char* name : {"action", "reward", "delta_as", "loop_steps"}) model.trace.push_back({name, Type::real});
+  for (std::size_t k = 0; k < problem.places(); ++k) {
+    record.push_back({.name = fmt::format("wr_{}", k), .type = Type::real, .tolerance = 1e-3});
+    model.trace.push_back(record.back());
+  }
+  model.layout.outcome_shares = {{"clean", "solved, with no letter confused"}};
+  model.layout.tables = {
+      {"Finding the letters", "letter", hunt_names(puzzle), {"found", "iterations", "associated", "confused"}},
+      {"Placing them", "item", item_names(puzzle), {"placed", "trials"}},
+      {"At the end", "", {}, {"items_recalled"}}};
+}
+
+void declare_probe(Model& model) {
+  model.outcomes = {"probed"};
+  model.failures = 0;
+  model.record = {{"patterns", Type::whole}, {"shared", Type::whole}};
+  model.layout.heading_keys.insert(model.layout.heading_keys.end(), {"art.rho", "art.d1", "art.d2", "art.l"});
+  model.layout.tables = {{"Nodes that have learned a letter, and more than one", "", {}, {"patterns", "shared"}}};
+}
+
+/// A step of the reference is an iteration or a trial. One of the fast backends is a burst, with at least one loop
+/// step.
+void declare_pace(const ArtasProblem& problem, Model& model) {
+  const auto places = static_cast<u32>(problem.places());
+  model.self_paced = true;
+  model.horizon = model.comparable_steps =
+      static_cast<u32>(problem.hunts()) * problem.art.cap + places * problem.as.cap * problem.as.loop_cap;
+  model.step_cost = problem.probe ? 1 : 0.4 * places * (burst(problem) + learning_cost(problem));
+  model.usual_steps = problem.probe ? 100 * problem.art.cap : 80 * places * places;
+  if (!problem.probe) model.usual_agents = 20'000;
+}
+
+Model prepare(Settings& settings, u64 seed) {
+  const auto problem = std::make_shared<const ArtasProblem>(read_artas_problem(settings));
+  Model model;
+  model.layout.heading_keys = {"seed", "puzzle.word", "puzzle.font"};
+  model.trace = {{.name = "phase", .type = Type::label, .labels = {"art", "as"}},
+                 {.name = "letter", .type = Type::label, .labels = hunt_names(problem->puzzle)},
+                 {"iteration", Type::label}};
+  for (const char* name : {"rho", "d1", "d2", "l", "delta_art", "nodes"}) model.trace.push_back({name, Type::real});
+  if (problem->probe) {
+    declare_probe(model);
+  } else {
+    declare_task(*problem, model);
+  }
+  declare_pace(*problem, model);
+  model.use_kernels<Artas>(fast_params(*problem));
+  if (problem->puzzle.font_file) model.inputs.push_back(*problem->puzzle.font_file);
+  model.reference = [problem, seed](u64 agent) {
+    return std::make_unique<reference::ArtasAgent>(problem, reference::philox_draws(reference::Random(seed, agent)));
+  };
+  return model;
+}
+
+}  // namespace
+
+Learner artas_learner() {
+  return {
+      .name = "artas",
+      .keys = artas_keys(),
+      .studies = {{"artas", "The word hunt of Yucelgen, Kuyumcu and Sengor: ART-AS finds and spells BIRD"}},
+      .checks = {{},
+                 {"puzzle.word=BANANA", "puzzle.font=7x5", "art.keep_ltm=true", "as.streak=3", "as.cap=150"},
+                 {"puzzle.word=MISSISSIPPI", "puzzle.distractors=", "as.streak=2", "as.cap=40", "art.cap=6"},
+                 {"probe.enabled=true", "art.rho=0.95", "art.d1=0.2", "puzzle.distractors=ACEFGHJKLMNOPQSTUVWXYZ"}},
+      .prepare = prepare,
+  };
+}
+
+}  // namespace cogens
