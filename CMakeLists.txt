@@ -24,8 +24,11 @@ add_library(cogens STATIC
   src/ensemble/simulate.cpp
   src/ensemble/verify.cpp
   src/learners/column.cpp
+  src/learners/proof_setup.cpp
+  src/learners/rare_setup.cpp
   src/learners/registry.cpp
   src/learners/selection_setup.cpp
+  src/reference/drift.cpp
   src/reference/program.cpp
   src/reference/selection.cpp
   src/results/agent_rows.cpp
@@ -35,6 +38,8 @@ add_library(cogens STATIC
   src/results/summary_json.cpp
   src/results/tables.cpp
   src/statistics/estimates.cpp
+  src/statistics/proof.cpp
+  src/statistics/rare.cpp
   src/statistics/summary.cpp
   src/statistics/tally.cpp
   src/study/cell.cpp
@@ -46,6 +51,9 @@ add_library(cogens STATIC
   src/study/settings.cpp
   src/study/study.cpp
   src/study/table_layout.cpp
+  src/theory/lock_in.cpp
+  src/theory/rewards.cpp
+  src/theory/selection_theory.cpp
   $<IF:$<BOOL:${COGENS_WITH_CUDA}>,kernels/gpu.cu,kernels/no_cuda.cpp>)
 add_library(cogens::cogens ALIAS cogens)
 target_include_directories(cogens PUBLIC include)
@@ -59,7 +67,7 @@ cogens_add_learner(artas Artas src/learners/artas_problem.cpp src/study/bdf.cpp 
   src/study/puzzle.cpp src/reference/action_selection.cpp src/reference/art.cpp src/reference/artas.cpp)
 
 add_executable(cogens_cli src/cli/breakdown.cpp src/cli/main.cpp src/cli/pictures.cpp src/cli/progress_bar.cpp
-  src/cli/report.cpp src/cli/show.cpp src/cli/text.cpp)
+  src/cli/report.cpp src/cli/show.cpp src/cli/text.cpp src/cli/theory_lines.cpp)
 target_link_libraries(cogens_cli PRIVATE cogens cogens_internal CLI11::CLI11)
 set_target_properties(cogens_cli PROPERTIES OUTPUT_NAME cogens)
 

@@ -126,6 +126,7 @@ def cpu_workloads(cogens: Cogens, plain: Path | None) -> list[Workload]:
     workloads.append(
         Workload("throughput, 2 threads", cogens.rate("throughput", 65_536, "--backend cpu --threads 2"), one)
     )
+    workloads.append(Workload("proof, 1 core", cogens.rate("proof", 32_768, "--backend cpu --threads 1"), one))
     for name, agents, study in OTHER_WORKLOADS:
         workloads.append(Workload(f"{name}, 1 core", cogens.rate(study, agents, "--backend cpu --threads 1")))
     return workloads
@@ -137,6 +138,7 @@ def gpu_workloads(cogens: Cogens, plain: Path | None, jax: Path) -> list[Workloa
     throughput = cogens.rate("throughput", 40_000_000, "--backend gpu")
     workloads.append(Workload("throughput, GPU", throughput, baseline))
     workloads.append(Workload("oldl, GPU", cogens.rate("oldl", 40_000_000, "--backend gpu"), baseline))
+    workloads.append(Workload("proof, GPU", cogens.rate("proof", 40_000_000, "--backend gpu"), "throughput, GPU"))
     if importlib.util.find_spec("jax"):
         workloads.append(Workload("baseline JAX", baseline_rate(sys.executable, jax, 1_000_000)))
         workloads.append(Workload("throughput, GPU, again", throughput, "baseline JAX"))

@@ -8,6 +8,7 @@
 #include <thrust/device_allocator.h>
 #include <thrust/device_vector.h>
 #include <thrust/execution_policy.h>
+#include <thrust/for_each.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/mr/allocator.h>
@@ -51,6 +52,18 @@ struct CountOutcome {
       found.hashes[static_cast<int>(i)] = {hash_high[slot], hash_low[slot]};
     }
     return found;
+  }
+};
+
+/// Fills a row of the pool from the same row of its slot's parent, which no one writes.
+struct CopyFromParent {
+  Row* pool;
+  const u32* parents;
+  u32 slot_rows;
+
+  COGENS_INLINE void operator()(u32 row) const {
+    const u32 slot = row / slot_rows;
+    if (parents[slot] != slot) store_row(pool, row, load_row(pool, parents[slot] * slot_rows + row % slot_rows));
   }
 };
 
@@ -105,6 +118,20 @@ class DeviceEngine final : public Engine {
     }
     const std::vector<Sums> sums = fetch(sums_, 2 * words);
     return {{sums.begin(), sums.begin() + words}, {sums.begin() + words, sums.end()}};
+  }
+
+  std::vector<Scaled> split(u32 count, const Stage& stage) override {
+    thrust::sequence(policy(), queue_.begin(), queue_.end());
+    run(Phase::observe, count, {stage.step, stage.step});
+    const u32 groups = count / stage.group;
+    anchors_.resize(count);
+    factors_.resize(groups);
+    const thrust::counting_iterator<u32> zero(0);
+    thrust::transform(policy(), zero, zero + groups, factors_.begin(),
+                      Resampling{spec_.key, first_agent_, stage, column(0), raw(anchors_), raw(spare_)});
+    thrust::for_each_n(policy(), zero, count * kernels_.slot_rows,
+                       CopyFromParent{raw(pool_), raw(spare_), kernels_.slot_rows});
+    return fetch(factors_, groups);
   }
 
   Records finish(u32 count, u32 horizon, bool with_words) override {
@@ -170,7 +197,8 @@ class DeviceEngine final : public Engine {
   ScratchPool scratch_pool_;
   thrust::mr::allocator<char, ScratchPool> scratch_{&scratch_pool_};
   thrust::device_vector<Row> tables_, pool_;
-  thrust::device_vector<u32> queue_, spare_, out_;
+  thrust::device_vector<u32> queue_, spare_, out_, anchors_;
+  thrust::device_vector<Scaled> factors_;
   thrust::device_vector<Sums> sums_;
   thrust::device_vector<u32> bins_, starts_;
   thrust::device_vector<OutcomeCount> outcomes_;

@@ -9,13 +9,16 @@ add_executable(cogens_tests
   oldl_paper_test.cpp
   oldl_test.cpp
   operant_test.cpp
+  proof_test.cpp
   puzzle_test.cpp
   random_test.cpp
+  rare_test.cpp
   results_test.cpp
   same_bits_test.cpp
   statistics_test.cpp
   study_test.cpp
   support.cpp
+  theory_test.cpp
   urn_test.cpp)
 target_link_libraries(cogens_tests PRIVATE cogens cogens_internal GTest::gtest_main)
 target_compile_definitions(cogens_tests PRIVATE COGENS_PROGRAM="$<TARGET_FILE:cogens_cli>" COGENS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

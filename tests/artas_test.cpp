@@ -58,7 +58,7 @@ class Scripted {
     Numbers values;
     for (std::size_t i = 0; i < model_.record.size(); ++i) {
       const Column& column = model_.record[i];
-      if (column.in_rows && column.name.starts_with(prefix)) values.push_back(record_.at(first_own_column + i));
+      if (column.listed && column.name.starts_with(prefix)) values.push_back(record_.at(first_own_column + i));
     }
     return values;
   }
@@ -206,7 +206,7 @@ TEST(Artas, DivergingAgentsAreCountedAndKeepTheSameBits) {
        {Assignments{"as.eta_v=10", "as.eta_r=10", "as.eta_c=10", "as.reward=100", "as.a=20"},
         Assignments{"art.eq18_raw=1", "art.l_offset=0", "art.l_gain=1", "art.h=0.08", "art.ltm_steps=9999"},
         Assignments{"art.w0=0", "as.w0=0", "as.wr0=0", "as.sigma=0"}}) {
-    Study chosen = study("artas", wild).set("agents", 100).set("as.cap", 300);
+    const Study chosen = study("artas", wild).set("agents", 100).set("as.cap", 300);
     const Result expected = run(chosen, {.simd = "gpu-layout"});
     EXPECT_EQ(findings(run(chosen, {.backend = "cpu"})), findings(expected));
     EXPECT_EQ(expected.cells.at(0).agents, 100);

@@ -23,7 +23,8 @@ class Command : public testing::Test {
     const std::string folder = std::filesystem::path(COGENS_PROGRAM).parent_path().string();
     const std::string command =
         "cd '" + (scratch / "") + "' && PATH='" + folder + "':$PATH && (" + line + ") >stdout 2>stderr";
-    const int status = std::system(command.c_str());  // NOLINT(cert-env33-c, concurrency-mt-unsafe)
+    // NOLINTNEXTLINE(bugprone-command-processor, cert-env33-c, concurrency-mt-unsafe)
+    const int status = std::system(command.c_str());
     return {WEXITSTATUS(status), read_text(scratch / "stdout"), read_text(scratch / "stderr")};
   }
 
@@ -59,6 +60,15 @@ TEST_F(Command, TheWordHuntPrintsItsTablesAndTemplates) {
   const Output replayed = shell("cogens replay results 7");
   EXPECT_TRUE(replayed.out.starts_with("step,phase,letter,iteration,rho,d1,d2,l,delta_art,"));
   EXPECT_EQ(split(replayed.err, '\n').size(), 8) << replayed.err;  // the check, a gap, the letters and five rows
+}
+
+TEST_F(Command, TheProofAndRareEventsAreToldInWords) {
+  const Output output =
+      shell("cogens run proof --set learner=operant --set rare.group=64 --set rare.agents=16384 --agents 20000");
+  for (const char* text : {"is exactly 0.002859525", "wrong, by splitting: 0.00", "Rao-Blackwell",
+                           "does not fall: pass", "the exact identity: pass"}) {
+    EXPECT_TRUE(output.says(text)) << text << output.out;
+  }
 }
 
 TEST_F(Command, OldFaithfulIsFull) {

@@ -29,21 +29,28 @@ std::pair<Tally, std::vector<std::vector<u32>>> outputs(const Cell& cell, const 
   return {tally, words};
 }
 
+void expect_the_hosts_outputs(const Cell& cell) {
+  const Backend cpu = choose_backend(cell, {.backend = "cpu", .threads = 1, .batch = 300});
+  Backend device = cpu;
+  device.workers = 2;
+  device.costs = {.refill = 30, .start_slice = 128};
+  device.make_engine = [&](const EngineSpec& spec) {
+    const void* params = cell.model.params.get();
+    return std::make_unique<gpu::DeviceEngine<HostCollectives>>(spec, cell.model.kernels(Target::gpu_layout, params),
+                                                                params);
+  };
+  EXPECT_TRUE(outputs(cell, device) == outputs(cell, cpu));
+}
+
 TEST(DeviceEngine, GivesTheHostEnginesTalliesAndRecords) {
   for (const Learner& learner : learners()) {
-    for (Assignments assignments : learner.checks) {
-      assignments.emplace_back("agents=601");
-      const Cell cell = resolve(study(learner.studies.front().name, assignments));
-      const Backend cpu = choose_backend(cell, {.backend = "cpu", .threads = 1, .batch = 300});
-      Backend device = cpu;
-      device.workers = 2;
-      device.costs = {.refill = 30, .start_slice = 128};
-      device.make_engine = [&](const EngineSpec& spec) {
-        const void* params = cell.model.params.get();
-        return std::make_unique<gpu::DeviceEngine<HostCollectives>>(
-            spec, cell.model.kernels(Target::gpu_layout, params), params);
-      };
-      EXPECT_TRUE(outputs(cell, device) == outputs(cell, cpu)) << testing::PrintToString(assignments);
+    for (const Assignments& assignments : learner.checks) {
+      SCOPED_TRACE(testing::PrintToString(assignments));
+      Cell cell = resolve(study(learner.studies.front().name, assignments).set("agents", 601));
+      expect_the_hosts_outputs(cell);
+      if (!cell.model.rare) continue;
+      cell.model.rare->agents = 768;
+      expect_the_hosts_outputs(split_cell(cell, *cell.model.rare));
     }
   }
 }

@@ -74,7 +74,8 @@ TEST(OldlVector, TheUrnGivesItInSinglePrecision) {
   using Shape = UrnShape<3, 2>;
   std::vector<Row> rows(Shape::rows(65));
   const Row* tables = cell.model.tables.data();
-  const Site<ScalarLanes, AgentMemory<ScalarLanes>, Script> site{{&pass.words}, {rows.data(), 0}, tables, tables};
+  const Site<ScalarLanes, AgentMemory<ScalarLanes>, Script> site{
+      {&pass.words}, {&pass.words}, {rows.data(), 0}, tables, tables};
   OldlAgent<ScalarLanes, Shape, 2> agent{};
   agent.start(params, site);
   NoTrace no_trace;

@@ -21,11 +21,15 @@ CellResult run_cell(const std::string& name, const Assignments& assignments) {
   return run(study(name, assignments), {.backend = "cpu"}).cells.at(0);
 }
 
+namespace {
+
 template <class T>
 const T& named(const std::vector<std::pair<std::string, T>>& figures, const std::string& name) {
   const auto found = std::ranges::find(figures, name, &std::pair<std::string, T>::first);
   return figures.at(static_cast<std::size_t>(found - figures.begin())).second;
 }
+
+}  // namespace
 
 const Share& share(const CellResult& cell, const std::string& name) {
   const auto outcome = std::ranges::find(cell.outcomes, name, &Outcome::name);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cogens/kernel.hpp"
+#include "cogens/numerics/splitting.hpp"
 
 namespace cogens {
 
@@ -52,6 +53,9 @@ class Engine {
   virtual u32 advance(u32 running, Steps steps) = 0;
   /// Observes the first `watched` agents of the queue, of which the first `running` have not stopped.
   virtual Observation observe(u32 running, u32 watched, u32 step) = 0;
+  /// One stage of splitting for the whole batch, whose agents observe their scores. It puts all slots back in the
+  /// queue, and returns the factor of each group's estimate.
+  virtual std::vector<Scaled> split(u32 count, const Stage& stage) = 0;
   virtual Records finish(u32 count, u32 horizon, bool with_words) = 0;
 };
 

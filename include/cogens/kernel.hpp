@@ -84,6 +84,8 @@ struct AgentMemory {
 template <class L, class Memory = AgentMemory<L>, class Stream = RandomStream<L>>
 struct Site {
   Stream random;
+  Stream
+      lineage;  ///< for what a copy of the agent must keep, such as its data: the stream of the agent that it began as
   Memory memory;
   const Row* tables;
   const Row* hot_tables;  ///< the same contents, as far as the footprint says, but maybe in faster memory
@@ -160,13 +162,14 @@ COGENS_INLINE void for_each_step(u32 block, Steps steps, const Step& step) {
   for (u32 n = first < steps.from ? steps.from : first; n < min(first + 4, steps.to); ++n) step(n, n % 4);
 }
 
-/// A slot holds the agent object, then the agent's own rows.
+/// A slot holds the agent object, a row with the number of the slot in which it started, then the agent's own rows.
 template <LearningAgent Agent>
 struct Slot {
   using L = typename Agent::Lanes;
   using U = typename L::U;
   static constexpr int words = sizeof(Agent) / sizeof(U);
-  static constexpr u32 object_rows = (words + 3) / 4;
+  static constexpr u32 origin_row = (words + 3) / 4;
+  static constexpr u32 object_rows = origin_row + 1;
 
   static u32 rows(const typename Agent::Params& params) { return object_rows + Agent::footprint(params).rows; }
 
@@ -235,7 +238,9 @@ COGENS_INLINE void run_pack(const typename Agent::Params& params, const Pass& pa
   const AgentMemory<L> rows{pass.pool, slot.first + Slot<Agent>::object_rows};
   const u32 row_count = pass.slot_rows - Slot<Agent>::object_rows;
   const auto memory = workspace.open(rows, row_count);
-  const Site<L, std::remove_const_t<decltype(memory)>> site{random, memory, pass.tables, workspace.hot_tables};
+  if constexpr (P == Phase::start) slot.store(U(Slot<Agent>::origin_row), {number, 0U, 0U, 0U});
+  const RandomStream<L> lineage = stream_of<L>(pass, slot.load(U(Slot<Agent>::origin_row))[0]);
+  const Site<L, std::remove_const_t<decltype(memory)>> site{random, lineage, memory, pass.tables, workspace.hot_tables};
   ColumnWriter<L> out{pass.out + position, pass.stride};  // NOLINT(misc-const-correctness): in some phases
 
   Agent agent = P == Phase::start ? Agent{} : Slot<Agent>::load(slot);

@@ -29,8 +29,8 @@ struct Column {
   Type type;
   double unit = 1, offset = 0;
   std::string among = {};  ///< the flag of the agents that its mean or share is over, if not all; the others write 0
-  bool in_rows = true;
-  double tolerance = 0;                  ///< how far it may be from the reference's, relative to values above 1
+  bool listed = true;    ///< in agents' rows or, for a curve, in the curves and traces; if not, only statistics use it
+  double tolerance = 0;  ///< how far it may be from the reference's, relative to values above 1
   std::vector<std::string> labels = {};  ///< in a trace, what is printed for each number
 
   [[nodiscard]] double decode(u32 word) const;
@@ -56,6 +56,23 @@ class ReferenceAgent {
 /// The bytes of a file that a key named, of which the results folder keeps a copy.
 struct InputFile {
   std::string kept_as, bytes;
+};
+
+/// The test of the convergence proof, on the ProofColumn columns of the curves.
+struct ProofTest {
+  std::vector<u32> marks;  ///< the windows' ends, from 0 to the horizon
+  std::size_t first_column = 0;
+  double alpha = 0;
+  double largest_jump = 0;  ///< of M in one step
+  double rounding = 0;      ///< what the arithmetic cannot resolve in a window's change of M
+};
+
+/// The rare-event estimate of `wrong`, from further agents that are split in groups.
+struct RarePlan {
+  u64 agents = 0;
+  u32 group = 0;
+  std::vector<u32> stages;             ///< the steps at which agents are scored, from 0
+  std::shared_ptr<const void> params;  ///< of agents whose only observation is their score
 };
 
 /// A learner with every parameter fixed, ready to run on any backend.
@@ -89,6 +106,11 @@ struct Model {
   std::function<std::unique_ptr<ReferenceAgent>(u64 agent)> reference;
 
   std::string outside_envelope;  ///< if the fast backends would be biased: why, and the remedy
+  std::string only_reference;    ///< if the fast backends have no such learner: why
+
+  std::optional<ProofTest> proof;
+  std::optional<RarePlan> rare;
+  std::function<Theory(const std::vector<u32>& marks)> theory;  ///< if the learner has any
 
   std::optional<DataReport> data;  ///< for a user's file
   std::vector<InputFile> inputs;

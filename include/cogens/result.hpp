@@ -66,6 +66,69 @@ struct CurvePoint {
   double band;  ///< half the width of the pointwise 95% interval for the mean
 };
 
+struct CandidateTheory {
+  std::string outcome;
+  double reward, reward_se;  ///< its mean reward, after the cap on steps; the error is 0 unless that was sampled
+  double log_likelihood;     ///< of a point, on average
+};
+
+/// The chance of ending on the worse of two arms.
+struct LockIn {
+  double exact;  ///< to a relative 1e-7, or NaN
+  double lower, upper, diffusion;
+};
+
+/// What theory predicts for independent points and a fixed box. A chance below 1e-308 is 0.
+struct Theory {
+  std::vector<CandidateTheory> candidates;
+  std::size_t best_by_reward;
+  std::optional<std::size_t> best_by_likelihood;
+  std::optional<LockIn> lock_in;
+  double wrong_bound;  ///< on the chance of ending on a wrong outcome
+  double threshold;    ///< at which the study counts an agent as wrong, although it might turn back
+  std::vector<std::string> broken_assumptions;
+  std::vector<CurvePoint> curves;  ///< of the replicator equation
+};
+
+/// A mean, its standard error, and half the width of a band that holds for all windows at once.
+struct Band {
+  double mean, se, half_width;
+};
+
+/// The increments are of expected reward, for one step.
+struct ProofWindow {
+  std::uint64_t from, to;
+  Band raw, rao_blackwell, predicted, residual;
+  double z;
+  bool usable;  ///< whether the residual's band can be trusted
+  Band reward;  ///< at its end
+  double replicator;
+};
+
+struct Verdict {
+  std::string word;  ///< pass, fail or inconclusive
+  std::string explanation;
+};
+
+struct ProofResult {
+  Verdict identity;      ///< E[ΔM] = ε Var(m)
+  Verdict reward_rises;  ///< eq. 26
+  double alpha, z_limit;
+  double largest_z;  ///< in size, of the usable windows
+  std::vector<ProofWindow> windows;
+};
+
+/// The estimate of `wrong` by splitting. It has no figures if it has a problem.
+struct RareEstimate {
+  std::string problem;
+  double share, se;
+  Interval interval;
+  std::uint64_t groups, group;
+  double effective_groups;
+  std::uint64_t digest;
+  Share plain;  ///< `wrong` among the plain agents
+};
+
 /// How a user's file was read, and what classical model selection makes of it.
 struct DataReport {
   std::string file;
@@ -94,14 +157,17 @@ struct CellResult {
   std::uint64_t agents, steps;
   std::vector<Outcome> outcomes;  ///< those of agents that did not converge come last
   std::vector<std::string> best;  ///< empty for a learner that has no `wrong`
-  Share wrong;
-  TimeMetric time;                                        ///< without a name, for a study that has none
+  Share wrong;                    ///< its share and interval are those of `rare`, if that has them
+  TimeMetric time;                ///< without a name, for a study that has none
   std::vector<std::pair<std::string, Estimate>> metrics;  ///< over agents, as they ended
   std::vector<std::pair<std::string, Share>> shares;
   std::vector<std::pair<std::string, std::uint64_t>> totals;  ///< such as `capped_steps`
   std::vector<CurvePoint> curves;
   std::optional<DataReport> data;
   std::string answer;  ///< with `data`: a model, or "undecided"
+  std::optional<Theory> theory;
+  std::optional<ProofResult> proof;
+  std::optional<RareEstimate> rare;
   Layout layout;
 };
 

@@ -30,6 +30,8 @@ class Study {
     std::filesystem::path directory;            ///< what a relative path is relative to
     std::optional<std::string> bare_word = {};  ///< as it was assigned, for a key that takes text and a word such as 42
 
+    bool built_in = false;  ///< then it lapses if the study is given a learner that has no such key
+
     /// The start of a message about it.
     [[nodiscard]] std::string place() const { return origin.empty() ? "" : origin + ": "; }
   };

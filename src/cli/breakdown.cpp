@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "cli/text.hpp"
 
 namespace cogens::cli {
@@ -16,22 +14,9 @@ std::string figure(const CellResult& cell, const std::string& name) {
   }
   for (const auto& [its_name, estimate] : cell.metrics) {
     if (its_name != name || estimate.n == 0) continue;
-    if (estimate.n == 1) return fmt::to_string(estimate.mean);
-    return fmt::format("{1:.{0}f} ± {2:.{0}f}", decimals_for(estimate.se), estimate.mean, estimate.se);
+    return with_error(estimate.mean, estimate.se);
   }
   return "none";
-}
-
-std::string aligned(const std::vector<std::vector<std::string>>& rows) {
-  std::vector<std::string> lines(rows.size());
-  for (std::size_t column = 0; column < rows.front().size(); ++column) {
-    std::size_t width = 0;
-    for (const auto& row : rows) width = std::max(width, row[column].size());
-    for (std::size_t i = 0; i < rows.size(); ++i) lines[i] += fmt::format("  {:<{}}", rows[i][column], width);
-  }
-  std::string text;
-  for (const std::string& line : lines) text += as_line(line);
-  return text;
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include "cli/breakdown.hpp"
 #include "cli/text.hpp"
+#include "cli/theory_lines.hpp"
 
 namespace cogens::cli {
 namespace {
@@ -60,7 +61,7 @@ std::string outcome_table(const CellResult& cell) {
     text += fmt::format("  and {} rarer ones, which --json lists\n", winners.size() - most_outcomes);
   text += share_line(cell.outcomes.back().name, cell.outcomes.back().agents, "");
   if (!cell.best.empty()) {
-    text += share_line("wrong", cell.wrong,
+    text += share_line("wrong", cell.rare ? cell.rare->plain : cell.wrong,
                        cell.time.converged.n == 0 ? "but no agent converged" : "converged, not on the best");
   }
   for (const auto& [name, remark] : cell.layout.outcome_shares) {
@@ -126,6 +127,22 @@ std::string answer_lines(const CellResult& cell, const DataReport& data) {
   return text + fmt::format("  BIC less the smallest: {}\n", fmt::join(scores, ", "));
 }
 
+std::string measured_lines(const CellResult& cell) {
+  std::string text = "\n" + outcome_table(cell);
+  if (!cell.time.name.empty() && !cell.proof) text += "\n" + time_lines(cell.time);
+  for (const Breakdown& table : cell.layout.tables) text += "\n" + breakdown_lines(cell, table);
+  if (!cell.layout.tables.empty()) text += "  Means have their standard errors, and shares their 95% intervals.\n";
+  return text;
+}
+
+std::string explained_lines(const CellResult& cell) {
+  std::string text;
+  if (cell.theory) text += "\n" + theory_lines(*cell.theory);
+  if (cell.rare) text += "\n" + rare_lines(*cell.rare);
+  if (cell.proof) return text + "\n" + proof_lines(*cell.proof);
+  return cell.data ? text + "\n" + answer_lines(cell, *cell.data) : text;
+}
+
 std::string run_lines(const Result& result) {
   const RunInfo& run = result.run;
   const auto rate = [&](std::uint64_t count) {
@@ -145,12 +162,7 @@ std::string report(const Result& result) {
   std::string text = heading(result);
   for (const CellResult& cell : result.cells) {
     if (cell.data) text += data_lines(*cell.data);
-    if (cell.agents == 0) continue;
-    text += "\n" + outcome_table(cell);
-    if (!cell.time.name.empty()) text += "\n" + time_lines(cell.time);
-    for (const Breakdown& table : cell.layout.tables) text += "\n" + breakdown_lines(cell, table);
-    if (!cell.layout.tables.empty()) text += "  Means have their standard errors, and shares their 95% intervals.\n";
-    if (cell.data) text += "\n" + answer_lines(cell, *cell.data);
+    if (cell.agents > 0) text += measured_lines(cell) + explained_lines(cell);
   }
   return text + "\n" + run_lines(result);
 }

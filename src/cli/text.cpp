@@ -6,6 +6,8 @@
 #include <array>
 #include <cmath>
 
+#include "study/unicode.hpp"
+
 namespace cogens::cli {
 
 std::string grouped(std::uint64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
@@ -39,6 +41,31 @@ std::string in_words(std::string name) {
 }
 
 std::string as_line(const std::string& text) { return text.substr(0, text.find_last_not_of(' ') + 1) + "\n"; }
+
+std::string with_error(double value, double error) {
+  if (!(error > 0)) return fmt::format("{:.4g}", value);
+  const int decimals = decimals_for(error);
+  if (decimals < 7) return fmt::format("{1:.{0}f} ± {2:.{0}f}", decimals, value, error);
+  const int power = static_cast<int>(std::floor(std::log10(std::max(std::abs(value), error))));
+  const double unit = std::pow(10, power);
+  return fmt::format("({1:.{0}f} ± {2:.{0}f})e{3}", decimals_for(error / unit), value / unit, error / unit, power);
+}
+
+std::string probability(double chance, int digits) {
+  return chance < 1e-300 ? "under 1e-300" : fmt::format("{:#.{}g}", chance, digits);
+}
+
+std::string aligned(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<std::string> lines(rows.size());
+  for (std::size_t column = 0; column < rows.front().size(); ++column) {
+    std::size_t width = 0;
+    for (const auto& row : rows) width = std::max(width, code_points(row[column]).size());
+    for (std::size_t i = 0; i < rows.size(); ++i) lines[i] += fmt::format("  {:<{}}", rows[i][column], width);
+  }
+  std::string text;
+  for (const std::string& line : lines) text += as_line(line);
+  return text;
+}
 
 std::string bar(double length) {
   constexpr std::array eighths{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};

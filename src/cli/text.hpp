@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 namespace cogens::cli {
 
@@ -19,6 +20,15 @@ std::string percent(double share);
 
 /// The decimals that give a standard error two digits.
 int decimals_for(double standard_error);
+
+/// "12.34 ± 0.56".
+std::string with_error(double value, double error);
+
+/// A chance that may be far too small for a percentage.
+std::string probability(double chance, int digits);
+
+/// Lines of cells, in columns.
+std::string aligned(const std::vector<std::vector<std::string>>& rows);
 
 /// A name with spaces for its underscores.
 std::string in_words(std::string name);

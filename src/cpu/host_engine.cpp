@@ -56,6 +56,21 @@ Observation HostEngine::observe(u32 running, u32 watched, u32 step) {
   return observation;
 }
 
+std::vector<Scaled> HostEngine::split(u32 count, const Stage& stage) {
+  std::iota(queue_.begin(), queue_.end(), 0);
+  run(Phase::observe, count, {stage.step, stage.step});
+  anchors_.resize(count);
+  std::vector<u32>& parents = stopped_;
+  const Resampling resample{spec_.key, first_agent_, stage, out_.data(), anchors_.data(), parents.data()};
+  std::vector<Scaled> factors(count / stage.group);
+  for (u32 group = 0; group < factors.size(); ++group) factors[group] = resample(group);
+  const std::size_t rows = program_.slot_rows;
+  for (u32 slot = 0; slot < count; ++slot) {
+    if (parents[slot] != slot) std::copy_n(&pool_[parents[slot] * rows], rows, &pool_[slot * rows]);
+  }
+  return factors;
+}
+
 Records HostEngine::finish(u32 count, u32 horizon, bool with_words) {
   std::iota(queue_.begin(), queue_.end(), 0);
   run(Phase::finish, count, {horizon, horizon});

@@ -25,6 +25,7 @@ class HostEngine final : public Engine {
   void start(u64 first_agent, u32 from, u32 to) override;
   u32 advance(u32 running, Steps steps) override;
   Observation observe(u32 running, u32 watched, u32 step) override;
+  std::vector<Scaled> split(u32 count, const Stage& stage) override;
   Records finish(u32 count, u32 horizon, bool with_words) override;
 
   /// From now on a batch of one agent, on the portable target or the reference, adds what it does to `trace`.
@@ -39,7 +40,7 @@ class HostEngine final : public Engine {
   u64 first_agent_ = 0;
   Trace* trace_ = nullptr;
   std::vector<Row> pool_;
-  std::vector<u32> queue_, stopped_, out_;
+  std::vector<u32> queue_, stopped_, out_, anchors_;
 };
 
 }  // namespace cogens

@@ -23,12 +23,14 @@ constexpr double small_study_steps = 1e8;
 
 u64 ceil_div(u64 a, u64 b) { return (a + b - 1) / b; }
 
-/// Batches of at most `most` agents, in whole packs of lanes, that share out evenly among the workers.
+/// Batches of at most `most` agents, in whole packs of lanes or whole groups, that share out evenly among the workers.
 u32 batch_size(const Cell& cell, const Options& options, unsigned workers, u64 most, u64 lanes) {
+  if (cell.group > 0) lanes = cell.group;
   most = std::max(most / lanes, u64{1}) * lanes;
   const u64 batches = ceil_div(ceil_div(cell.agents, most), workers) * workers;
   const u64 even = ceil_div(ceil_div(cell.agents, batches), lanes) * lanes;
-  return static_cast<u32>(std::min({even, cell.agents, options.batch > 0 ? options.batch : even}));
+  const u64 asked = cell.group > 0 ? ceil_div(options.batch, cell.group) * cell.group : options.batch;
+  return static_cast<u32>(std::min({even, cell.agents, asked > 0 ? asked : even}));
 }
 
 unsigned threads_for(const Options& options) {
@@ -42,12 +44,14 @@ std::string host_device(const std::string& kind, unsigned threads) {
   return fmt::format("{}, {}, {} thread{}", cpu_name(), kind, threads, threads == 1 ? "" : "s");
 }
 
-Backend reference_backend(const Cell& cell, const Options& options) {
+Backend reference_backend(const Cell& cell, const Options& options, const std::string& choice) {
+  if (cell.model.rare)
+    throw InputError("rare.enabled is true, but the reference backend does not split agents; choose another backend");
   const unsigned threads = threads_for(options);
   return {
       "reference",
       host_device("float64", threads),
-      "",
+      choice,
       threads,
       batch_size(cell, options, threads, reference_batch, 1),
       {.refill = 100, .start_slice = max_lanes},
@@ -106,7 +110,11 @@ Backend choose_backend(const Cell& cell, const Options& options) {
   if (options.simd != "auto" && wanted != "auto" && wanted != "cpu") {
     throw InputError(fmt::format("--simd has no effect with --backend {}; remove one of them", wanted));
   }
-  if (wanted == "reference") return reference_backend(cell, options);
+  if (wanted == "reference") return reference_backend(cell, options, "");
+  if (!cell.model.only_reference.empty()) {
+    if (wanted == "auto" && options.simd == "auto") return reference_backend(cell, options, cell.model.only_reference);
+    throw InputError(cell.model.only_reference + ", so this study runs only with --backend reference or auto");
+  }
   if (!cell.model.outside_envelope.empty()) {
     throw InputError(cell.model.outside_envelope + ", or use --backend reference, which has no such limit");
   }

@@ -59,6 +59,26 @@ class CurveRecorder {
   std::vector<Moments> settled_;
 };
 
+/// Each group's estimate is the product of its stages' factors.
+class GroupEstimates {
+ public:
+  void multiply(const std::vector<Scaled>& factors) {
+    products_.resize(factors.size(), {1, 0});
+    for (std::size_t i = 0; i < factors.size(); ++i) {
+      int exponent = 0;
+      products_[i].mantissa = std::frexp(products_[i].mantissa * factors[i].mantissa, &exponent);
+      products_[i].exponent += exponent + factors[i].exponent;
+    }
+  }
+
+  void add_to(Tally& tally) const {
+    for (const Scaled& product : products_) tally.add_group(product);
+  }
+
+ private:
+  std::vector<Scaled> products_;
+};
+
 void add_records(Records records, Batch& batch) {
   Tally& tally = batch.tally;
   tally.agents = batch.count;
@@ -105,11 +125,22 @@ bool run_batch(const Cell& cell, Engine& engine, const PassCosts& costs, bool wi
     if (!monitor(0, 0)) return false;
   }
   CurveRecorder curves(batch.count, cell.model.curves.size());
+  GroupEstimates estimates;
   for (const u32 mark : cell.marks) {
     if (!advance_to(mark)) return false;
-    batch.tally.marks.push_back(curves.observe(engine, running, mark));
+    if (cell.group == 0) {
+      batch.tally.marks.push_back(curves.observe(engine, running, mark));
+    } else {
+      const double remaining_before = remaining();
+      estimates.multiply(engine.split(batch.count, {mark, cell.group, false}));
+      step = mark;
+      running = engine.advance(batch.count, {mark, mark});  // only to queue those that run
+      monitor(0, remaining_before - remaining());
+    }
   }
   if (!advance_to(horizon)) return false;
+  if (cell.group > 0) estimates.multiply(engine.split(batch.count, {horizon, cell.group, true}));
+  estimates.add_to(batch.tally);
   add_records(engine.finish(batch.count, horizon, with_words), batch);
   if (cell.model.self_paced) monitor(static_cast<u64>(batch.tally.record[steps_column].sum), 0);
   return true;

@@ -45,7 +45,7 @@ std::string trace_line(const Model& model, HostEngine& engine, u32 step, std::sp
   }
   const Observation state = engine.observe(1, 1, step);
   for (std::size_t i = 0; i < model.curves.size(); ++i) {
-    line += "," + cell_text(model.curves[i], static_cast<u32>(state.running[i].sum));
+    if (model.curves[i].listed) line += "," + cell_text(model.curves[i], static_cast<u32>(state.running[i].sum));
   }
   return line + '\n';
 }
@@ -54,7 +54,9 @@ std::string trace_line(const Model& model, HostEngine& engine, u32 step, std::sp
 void write_trace(const Model& model, HostEngine& engine, u64 agent, Trace& trace, std::ostream& csv) {
   csv << "step";
   for (const auto* columns : {&model.trace, &model.curves}) {
-    for (const Column& column : *columns) csv << ',' << column.name;
+    for (const Column& column : *columns) {
+      if (column.listed) csv << ',' << column.name;
+    }
   }
   csv << '\n';
   engine.trace_into(trace);

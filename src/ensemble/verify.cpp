@@ -78,8 +78,9 @@ Check same_curves(const Cell& cell, const Run& fast, const Run& exact) {
   for (std::size_t mark = 0; mark < cell.marks.size(); ++mark) {
     for (std::size_t i = 0; i < cell.model.curves.size(); ++i) {
       const Column& curve = cell.model.curves[i];
-      const Estimate a = estimate(fast.tally.marks[mark].quantities[i], cell.agents, curve.unit);
-      const Estimate b = estimate(exact.tally.marks[mark].quantities[i], cell.agents, curve.unit);
+      if (curve.type == Column::Type::label) continue;
+      const Estimate a = estimate(fast.tally.marks[mark].quantities[i], cell.agents, curve);
+      const Estimate b = estimate(exact.tally.marks[mark].quantities[i], cell.agents, curve);
       const double rounding = 1e-5 * std::max(1.0, std::abs(b.mean));
       if (std::abs(a.mean - b.mean) > 2 * std::hypot(a.se, b.se) + rounding) {
         return {name, Status::failed,
@@ -90,27 +91,41 @@ Check same_curves(const Cell& cell, const Run& fast, const Run& exact) {
   return {name, Status::passed, fmt::format("within two standard errors at {} marks", cell.marks.size())};
 }
 
+Run run_on_cpu(const Cell& cell, const Options& options) {
+  return run_with_records(cell, {.backend = "cpu", .threads = options.threads});
+}
+
+void check_fast_paths(const std::string& prefix, const Cell& cell, const Run& expected, std::vector<Check>& checks) {
+  for (const HostTarget& target : host_targets()) {
+    // Odd batches on an odd number of threads, against the usual ones.
+    checks.push_back(same_bits(prefix + "cpu, " + target.name, cell,
+                               {.backend = "cpu", .simd = target.name, .threads = 7, .batch = 333}, expected));
+  }
+  const gpu::Device device = gpu::find_device();
+  checks.push_back(device.problem.empty() ? same_bits(prefix + "gpu", cell, {.backend = "gpu"}, expected)
+                                          : Check{prefix + "gpu", Status::skipped, device.problem});
+}
+
 }  // namespace
 
 std::vector<Check> verify_cell(const Cell& cell, const Options& options) {
   const DefaultFloatEnvironment environment;
-  const Run fast = run_with_records(cell, {.backend = "cpu", .threads = options.threads});
+  const Run fast = run_on_cpu(cell, options);
   std::vector<Check> checks;
-  for (const HostTarget& target : host_targets()) {
-    // Odd batches on an odd number of threads, against the usual ones above.
-    checks.push_back(same_bits("cpu, " + target.name, cell,
-                               {.backend = "cpu", .simd = target.name, .threads = 7, .batch = 333}, fast));
+  check_fast_paths("", cell, fast, checks);
+  if (cell.model.rare) {
+    Cell split = split_cell(cell, *cell.model.rare);
+    split.agents = (cell.agents + split.group - 1) / split.group * split.group;
+    check_fast_paths("split, ", split, run_on_cpu(split, options), checks);
   }
-  const gpu::Device device = gpu::find_device();
-  checks.push_back(device.problem.empty() ? same_bits("gpu", cell, {.backend = "gpu"}, fast)
-                                          : Check{"gpu", Status::skipped, device.problem});
 
   // One draw that rounding sends the other way parts an agent from its twin for good, so long runs are cut short.
   Cell brief = cell;
+  brief.model.rare.reset();
   brief.model.horizon = std::min(cell.model.horizon, cell.model.comparable_steps);
   std::erase_if(brief.marks, [&](u32 mark) { return mark > brief.model.horizon; });
   const bool cut_short = brief.model.horizon < cell.model.horizon;
-  const Run rerun = cut_short ? run_with_records(brief, {.backend = "cpu", .threads = options.threads}) : Run{};
+  const Run rerun = cut_short ? run_on_cpu(brief, options) : Run{};
   const Run& rounded = cut_short ? rerun : fast;
   const Run exact = run_with_records(brief, {.backend = "reference", .threads = options.threads});
   checks.push_back(follows_reference(brief, rounded, exact));
@@ -120,6 +135,8 @@ std::vector<Check> verify_cell(const Cell& cell, const Options& options) {
 
 std::vector<Check> verify(const Study& study, const Options& options) {
   const Cell cell = resolve(study);
+  if (!cell.model.only_reference.empty())
+    throw InputError(cell.model.only_reference + ", so there is no fast path to verify");
   if (cell.agents > max_agents) {
     throw InputError(fmt::format("agents is {}, but verify compares at most {}; choose fewer with --agents",
                                  cell.agents, max_agents));

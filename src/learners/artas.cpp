@@ -156,7 +156,7 @@ std::vector<std::string> item_names(const Puzzle& puzzle) {
 void declare_attempt(const std::string& success, const std::string& time, std::vector<Column>& record) {
   record.push_back({success, Type::flag});
   record.push_back({time, Type::label});
-  record.push_back({.name = time, .type = Type::whole, .among = success, .in_rows = false});
+  record.push_back({.name = time, .type = Type::whole, .among = success, .listed = false});
 }
 
 void declare_task(const ArtasProblem& problem, Model& model) {
@@ -237,7 +237,7 @@ Model prepare(Settings& settings, u64 seed) {
   }
   declare_pace(*problem, model);
   model.use_kernels<Artas>(fast_params(*problem));
-  if (problem->puzzle.font_file) model.inputs.push_back(*problem->puzzle.font_file);
+  if (const std::optional<InputFile>& font = problem->puzzle.font_file) model.inputs.push_back(*font);
   model.reference = [problem, seed](u64 agent) {
     return std::make_unique<reference::ArtasAgent>(problem, reference::philox_draws(reference::Random(seed, agent)));
   };

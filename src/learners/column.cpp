@@ -10,7 +10,8 @@ double Column::decode(u32 word) const {
 }
 
 u32 Column::encode(double value) const {
-  return type == Type::real ? to_bits(static_cast<float>(value)) : static_cast<u32>(std::llround(value / unit));
+  return type == Type::real ? to_bits(static_cast<float>(value))
+                            : static_cast<u32>(std::llround((value - offset) / unit));
 }
 
 }  // namespace cogens

@@ -11,7 +11,9 @@
 #include "cogens/numerics/table_maths.hpp"
 #include "learners/oldl_rewards.hpp"
 #include "learners/registry.hpp"
+#include "learners/selection_kernels.hpp"
 #include "reference/oldl.hpp"
+#include "theory/selection_theory.hpp"
 
 namespace cogens {
 namespace {
@@ -75,20 +77,49 @@ void set_box(const OldlProblem& problem, const std::optional<Bounds>& bounds, Ol
   }
 }
 
-RewardSizes reward_sizes(const OldlProblem& problem, const MeanRewards& means) {
-  double gaussian_peak = -std::numeric_limits<double>::infinity();
-  for (std::size_t k = 1; k < problem.selection.priors.size(); ++k) {
-    gaussian_peak = std::max(gaussian_peak, problem.gaussian(k).log_peak);
-  }
+double gaussian_peak(const OldlProblem& problem) {
+  double peak = -std::numeric_limits<double>::infinity();
+  for (std::size_t k = 1; k < problem.selection.priors.size(); ++k) peak = std::max(peak, problem.gaussian(k).log_peak);
+  return peak;
+}
+
+/// With the smallest box that there can be.
+double largest_reward(const OldlProblem& problem) {
   double uniform_peak = 0;
   for (const double sd : problem.sds) uniform_peak -= table::log(sd);
+  return problem.capped_reward(std::max(gaussian_peak(problem), uniform_peak));
+}
+
+RewardSizes reward_sizes(const OldlProblem& problem, const MeanRewards& means) {
   int exponent = 0;
-  std::frexp(std::max(problem.capped_reward(std::max(gaussian_peak, uniform_peak)), 1e-9), &exponent);
+  std::frexp(std::max(largest_reward(problem), 1e-9), &exponent);
   // In d dimensions most points score (d - 2) / 2 further below the peak than in two.
-  const double usual_peak = gaussian_peak - std::max(0.0, static_cast<double>(problem.dimensions()) / 2 - 1);
+  const double usual_peak = gaussian_peak(problem) - std::max(0.0, static_cast<double>(problem.dimensions()) / 2 - 1);
   return {.typical = std::ranges::max(means.by_candidate),
           .large = problem.capped_reward(usual_peak),
           .scale = std::ldexp(1, 30 - exponent)};
+}
+
+RewardRange reward_range(const OldlProblem& problem, const MeanRewards& means) {
+  const double largest = largest_reward(problem);
+  if (problem.running_box || problem.mode == DataMode::own) return {largest, largest, problem.running_box};
+  const auto [lowest, highest] = std::ranges::minmax(means.by_candidate);
+  return {means.largest, highest - lowest, false};
+}
+
+/// Those of the proof and of the theory: points drawn independently from one distribution, and densities that stay.
+std::vector<std::string> broken_assumptions(const OldlProblem& problem) {
+  std::vector<std::string> broken;
+  if (problem.running_box)
+    broken.emplace_back("the running box lowers the uniform model's reward as it grows, against eq. 25");
+  if (problem.mode != DataMode::stream && problem.order == DataOrder::shuffle) {
+    broken.emplace_back("reshuffled points are not independent, which matters only slightly");
+  }
+  if (problem.mode == DataMode::own)
+    broken.emplace_back("each agent has its own mean rewards; the theory's are those of the source");
+  if (problem.mode == DataMode::stream)
+    broken.emplace_back("a stream's mean rewards are sampled, which a very large ensemble will resolve");
+  return broken;
 }
 
 void declare_data(OldlProblem& problem, Model& model) {
@@ -124,28 +155,40 @@ Model prepare(Settings& settings, u64 seed) {
   const auto survey = [&](u32 first, u32 count) {
     return draw_points(params.data, seed, Purpose::survey_point, first, count);
   };
-  const MeanRewards means = shared ? mean_rewards(problem, points) : survey_rewards(problem, survey, box);
+  const MeanRewards means = shared
+                                ? mean_rewards(problem, points)
+                                : survey_rewards(problem, survey, box, wants_proof(settings) || wants_rare(settings));
+  if (problem.mode == DataMode::stream) problem.stream_rewards = means.by_candidate;
 
   TableBuilder tables;
   add_candidates(problem, params, tables);
   params.data.points_at = tables.size() / 4;
   if (shared) add_points(points, params.data, tables);
-  params.mean_rewards_at = tables.size();
-  for (const double mean : means.by_candidate) tables.add(mean);
+  tables.finish_row();
+  params.mean_rewards_at = tables.size() / 4;
+  for (const double mean : means.by_candidate) {
+    tables.add(mean);
+    tables.add(0U);
+  }
 
   Model model;
   const RewardSizes sizes = reward_sizes(problem, means);
   params.reward_scale = static_cast<float>(sizes.scale);
   params.selection = set_up_selection(problem.selection, problem.models, sizes, tables, model);
-  model.use_kernels<Oldl>(params);
-  model.tables = tables.rows();
+  declare_data(problem, model);
   model.best_outcomes = means.best_models;
+  use_selection_kernels<Oldl>(settings, problem.selection, means, reward_range(problem, means), params, tables, model);
+  model.theory = [shared_problem, means](const std::vector<u32>& marks) {
+    Theory theory = selection_theory(shared_problem->selection, shared_problem->models, means, marks);
+    theory.broken_assumptions = broken_assumptions(*shared_problem);
+    return theory;
+  };
   model.time_name = "epochs";
   model.steps_per_time = problem.points;
   model.usual_mark_spacing = 400;
-  declare_data(problem, model);
-  model.reference = [world = std::make_shared<const reference::OldlWorld>(shared_problem, seed), seed](u64 agent) {
-    return std::make_unique<reference::OldlAgent>(world, reference::Random(seed, agent));
+  model.reference = [world = std::make_shared<const reference::OldlWorld>(shared_problem, seed), seed,
+                     proof = params.proof](u64 agent) {
+    return std::make_unique<reference::OldlAgent>(world, reference::Random(seed, agent), proof);
   };
   return model;
 }
@@ -163,6 +206,13 @@ Learner oldl_learner() {
                     {"data.order", "replace"},
                     {"stop.until", "horizon"},
                     {"stop.max_epochs", 10},
+                    {"curves.enabled", false}}},
+                  {"proof",
+                   "The test of the convergence proof, on independent points and a fixed box",
+                   {{"data.mode", "shared"},
+                    {"data.order", "replace"},
+                    {"models.box", "fixed"},
+                    {"proof.enabled", true},
                     {"curves.enabled", false}}}},
       .checks = {{},
                  {"data.source=uniform", "models.box=fixed", "data.points=301"},
@@ -172,7 +222,10 @@ Learner oldl_learner() {
                  {"data.dimensions=3", "data.mode=shared", "learning.rate=1e-3"},
                  {"data.dimensions=16", "learning.rate=2e-5"},
                  {"models.full_counts=[5,5,12]", "models.diag_counts=[15,20]", "learning.rate=1e-4"},
-                 {"models.diag_counts=[8,7]", "data.dimensions=5", "data.mode=shared", "learning.rate=5e-5"}},
+                 {"models.diag_counts=[8,7]", "data.dimensions=5", "data.mode=shared", "learning.rate=5e-5"},
+                 {"proof.windows=5", "data.mode=shared", "data.order=replace", "models.box=fixed", "stop.max_epochs=2"},
+                 {"proof.windows=7", "data.points=70", "learning.rate=1e-4", "rare.group=128"},
+                 {"proof.windows=3", "data.mode=stream", "data.dimensions=3", "models.box=fixed", "stop.max_epochs=1"}},
       .prepare = prepare,
   };
 }

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "cogens/numerics/table_maths.hpp"
+#include "learners/proof_setup.hpp"
 #include "study/files.hpp"
 
 namespace cogens {
@@ -14,6 +15,7 @@ namespace {
 
 constexpr std::uintmax_t max_file_mib = 2048;
 constexpr double user_data_horizon = 2e6;  // learning takes a number of steps, whatever N is
+constexpr double user_data_proof_horizon = 4e4;
 
 struct Preset {
   double size_span, diag_ratio_span, full_ratio_span, max_correlation, min_lambda, source_correlation;
@@ -126,12 +128,16 @@ void read_learning(Settings& settings, OldlProblem& problem) {
   selection.rate = user_data ? settings.get("learning.rate", 2e-6) : settings.get<double>("learning.rate");
   selection.max_step = settings.get<double>("learning.max_step");
   problem.cutoff = settings.get<double>("learning.cutoff");
-  const auto until = settings.get<std::string>("stop.until");
+  const std::string until = read_until(settings);
   selection.by_candidate = until == "candidate";
   selection.stops = until != "horizon";
   selection.threshold = settings.get<double>("stop.threshold");
-  const double epochs = user_data ? settings.get("stop.max_epochs", std::ceil(user_data_horizon / problem.points))
-                                  : settings.get<double>("stop.max_epochs");
+  const bool proof = wants_proof(settings);
+  const double epochs =
+      user_data ? settings.get("stop.max_epochs",
+                               std::ceil((proof ? user_data_proof_horizon : user_data_horizon) / problem.points))
+      : proof   ? settings.get("stop.max_epochs", 10.0)
+                : settings.get<double>("stop.max_epochs");
   const double steps = std::round(epochs * problem.points);
   if (steps < 1 || steps > max_horizon) {
     settings.refuse("stop.max_epochs",
@@ -139,6 +145,7 @@ void read_learning(Settings& settings, OldlProblem& problem) {
                                 problem.points, max_horizon));
   }
   selection.horizon = static_cast<u32>(steps);
+  read_proof(settings, selection);
 }
 
 void report_bic(Settings& settings, DataSet& data, const OldlProblem& problem) {
@@ -191,8 +198,8 @@ std::vector<Key> oldl_keys() {
       {"models.diag_counts", Type::integers, std::vector{4.0, 7.0}, "The numbers of sizes and ratios in the diagonal model.", 1, max_urn_size},
       {"learning.rate", Type::real, 1e-5, "The learning rate ε.", 1e-15, 1, {}, "2e-06 with data.file"},
       {"learning.cutoff", Type::real, 10.0, "A, in the reward θ = max(0, A + log g)³.", -1000, 1000},
-      {"stop.until", Type::choice, "model", "Stop when a model passes the threshold, or a single candidate does, or go on to the horizon.", 0, 0, {"model", "candidate", "horizon"}},
-      {"stop.max_epochs", Type::real, 100.0, "The horizon. An agent that has not converged by then is censored.", 1e-7, max_horizon, {}, "2000000 / N, rounded up, with data.file"},
+      {"stop.until", Type::choice, "model", "Stop when a model passes the threshold, or a single candidate does, or go on to the horizon.", 0, 0, {"model", "candidate", "horizon"}, "\"horizon\" with the proof"},
+      {"stop.max_epochs", Type::real, 100.0, "The horizon. An agent that has not converged by then is censored.", 1e-7, max_horizon, {}, "10 with the proof; with data.file, 2000000 / N or for the proof 40000 / N, rounded up"},
       {"answer.share", Type::real, 0.9, "The share of all agents that a model must win to be the answer.", 0.51, 1, {}, "only with data.file"},
   };
   // clang-format on

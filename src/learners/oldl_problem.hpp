@@ -28,6 +28,7 @@ struct OldlProblem {
   bool running_box;
   double cutoff;
   SelectionSpec selection;
+  std::vector<double> stream_rewards;  ///< the candidates' mean rewards on a stream, which can only be sampled
 
   [[nodiscard]] std::size_t dimensions() const { return sds.size(); }
 

@@ -13,11 +13,17 @@ constexpr u32 max_survey_points = 1U << 20;
 constexpr double max_survey_work = 4e9;  // multiply-adds
 constexpr double clear_lead = 5;         // standard errors
 
-/// Sums of each candidate's reward and its square.
+constexpr std::size_t part_count = 8;  // of a survey, whose spread gives its errors
+
+/// Sums of each candidate's reward, its square, and its log density.
 class RewardSums {
  public:
   explicit RewardSums(const OldlProblem& problem)
-      : problem_(problem), sums_(problem.selection.priors.size()), squares_(sums_.size()) {}
+      : problem_(problem),
+        sums_(problem.selection.priors.size()),
+        squares_(sums_.size()),
+        log_densities_(sums_.size()),
+        parts_(part_count, {0, sums_}) {}
 
   /// Points are scored in blocks, a coordinate at a time, so that the loops vectorise without changing any sum.
   void add(const Points& points, const Bounds& box) {
@@ -27,16 +33,28 @@ class RewardSums {
       for (std::size_t i = 0; i < x.size(); ++i) {
         for (std::size_t n = 0; n < count; ++n) x[i][n] = points.at(first + n, i);
       }
+      // Small sets stay together, since each has its own box.
+      part_ = (first == 0 || points.size() > 32 * block_size ? part_ + 1 : part_) % part_count;
+      parts_[part_].first += static_cast<double>(count);
       add_rewards(0, uniform_log_density(box, x, count), count);
       for (std::size_t k = 1; k < sums_.size(); ++k) add_rewards(k, log_density(problem_.gaussian(k), x, count), count);
     }
     points_ += static_cast<double>(points.size());
+    uniform_peak_ = std::max(uniform_peak_, inside(box));
   }
 
   /// `uniform_draws` is the number of independent values among the uniform model's rewards; 0 means no sampling error.
   [[nodiscard]] MeanRewards result(double uniform_draws) const {
     MeanRewards rewards;
-    for (const double sum : sums_) rewards.by_candidate.push_back(sum / points_);
+    double peak = uniform_peak_;
+    for (std::size_t k = 0; k < sums_.size(); ++k) {
+      rewards.by_candidate.push_back(sums_[k] / points_);
+      rewards.mean_squares.push_back(squares_[k] / points_);
+      rewards.log_likelihoods.push_back(log_densities_[k] / points_);
+      if (k > 0) peak = std::max(peak, problem_.gaussian(k).log_peak);
+    }
+    rewards.largest = problem_.capped_reward(peak);
+    if (uniform_draws > 0) rewards.replicates = replicates(rewards.by_candidate);
     const std::vector<double>& m = rewards.by_candidate;
     const auto variance_of_mean = [&](std::size_t k) {
       const double draws = k == 0 ? uniform_draws : points_;
@@ -59,12 +77,29 @@ class RewardSums {
   static constexpr std::size_t block_size = 128;
   using Block = std::array<double, block_size>;
 
+  /// Each part's means, drawn in towards the whole's until they vary as those do.
+  [[nodiscard]] std::vector<std::vector<double>> replicates(const std::vector<double>& m) const {
+    std::vector<std::vector<double>> all;
+    for (const auto& [points, sums] : parts_) {
+      if (points == 0) continue;
+      std::vector<double>& replicate = all.emplace_back(m);
+      for (std::size_t k = 0; k < m.size(); ++k)
+        replicate[k] += (sums[k] / points - m[k]) * std::sqrt(points / points_);
+    }
+    return all;
+  }
+
+  /// The uniform model's log density in its box.
+  [[nodiscard]] double inside(const Bounds& box) const {
+    double log_g = 0;
+    for (std::size_t i = 0; i < problem_.dimensions(); ++i)
+      log_g -= table::log(std::max(box.high[i] - box.low[i], problem_.sds[i]));
+    return log_g;
+  }
+
   [[nodiscard]] Block uniform_log_density(const Bounds& box, const std::vector<Block>& x, std::size_t count) const {
-    double inside = 0;
-    for (std::size_t i = 0; i < x.size(); ++i)
-      inside -= table::log(std::max(box.high[i] - box.low[i], problem_.sds[i]));
     Block log_g;
-    log_g.fill(inside);
+    log_g.fill(inside(box));
     for (std::size_t i = 0; i < x.size(); ++i) {
       for (std::size_t n = 0; n < count; ++n) {
         if (x[i][n] < box.low[i] || x[i][n] > box.high[i]) log_g[n] = -std::numeric_limits<double>::infinity();
@@ -91,17 +126,24 @@ class RewardSums {
   void add_rewards(std::size_t k, const Block& log_g, std::size_t count) {
     double sum = 0;
     double squares = 0;
+    double logs = 0;
     for (std::size_t n = 0; n < count; ++n) {
       const double reward = problem_.capped_reward(log_g[n]);
       sum += reward;
       squares += reward * reward;
+      logs += log_g[n];
     }
     sums_[k] += sum;
     squares_[k] += squares;
+    log_densities_[k] += logs;
+    parts_[part_].second[k] += sum;
   }
 
   const OldlProblem& problem_;
-  std::vector<double> sums_, squares_;
+  std::vector<double> sums_, squares_, log_densities_;
+  std::vector<std::pair<double, std::vector<double>>> parts_;  ///< each one's points, and sums of rewards
+  std::size_t part_ = 0;
+  double uniform_peak_ = -std::numeric_limits<double>::infinity();
   double points_ = 0;
 };
 
@@ -114,7 +156,7 @@ MeanRewards mean_rewards(const OldlProblem& problem, const Points& points) {
 }
 
 MeanRewards survey_rewards(const OldlProblem& problem, const std::function<Points(u32, u32)>& draw,
-                           const std::optional<Bounds>& box) {
+                           const std::optional<Bounds>& box, bool thorough) {
   const u32 set_size = std::min(problem.points, max_survey_points);
   const auto d = static_cast<double>(problem.dimensions());
   const double work_per_point = static_cast<double>(problem.selection.priors.size()) * (8 + d * d / 2);
@@ -122,12 +164,13 @@ MeanRewards survey_rewards(const OldlProblem& problem, const std::function<Point
   u32 sets = 0;
   u32 drawn = 0;
   for (u32 wanted = 4096;; wanted *= 4) {
-    for (; drawn < wanted; drawn += set_size, ++sets) {
+    for (; drawn < wanted || (sets < part_count && set_size <= 4096); drawn += set_size, ++sets) {
       const Points set = draw(drawn, set_size);
       sums.add(set, box ? *box : Bounds::of(set));
     }
     MeanRewards rewards = sums.result(box ? drawn : sets);
-    if (rewards.best_models.size() == 1 || drawn >= max_survey_points || 4 * work_per_point * drawn > max_survey_work) {
+    if ((rewards.best_models.size() == 1 && !thorough) || drawn >= max_survey_points ||
+        4 * work_per_point * drawn > max_survey_work) {
       return rewards;
     }
   }

@@ -8,6 +8,9 @@
 #include <limits>
 #include <numbers>
 
+#include "learners/proof_setup.hpp"
+#include "learners/rare_setup.hpp"
+
 namespace cogens {
 namespace {
 
@@ -67,11 +70,14 @@ void declare_columns(const SelectionSpec& spec, const std::vector<std::string>& 
 }  // namespace
 
 std::vector<Key> selection_keys() {
-  return {
+  std::vector<Key> keys{
       {"learning.max_step", Key::Type::real, 0.5, "The cap on a step a. Capped steps are counted.", min_step, 0.5},
       {"stop.threshold", Key::Type::real, 0.99, "An agent has converged when a probability first exceeds this.", 0.5,
        0.999999999999},
   };
+  std::ranges::move(proof_keys(), std::back_inserter(keys));
+  std::ranges::move(rare_keys(), std::back_inserter(keys));
+  return keys;
 }
 
 std::vector<Row> TableBuilder::rows() const {
@@ -105,6 +111,7 @@ SelectionParams set_up_selection(const SelectionSpec& spec, const std::vector<st
       .reported_groups = spec.reports_groups() ? group_count : 0,
       .group_ends_at = group_ends_at,
       .priors_at = priors_at,
+      .scores_at = 0,
       .halving_period = halving_period(std::min(spec.rate * rewards.large, spec.max_step)),
       .max_step = static_cast<float>(spec.max_step),
       .plain_step = static_cast<float>(std::min(spec.max_step, 1.0 / 64)),

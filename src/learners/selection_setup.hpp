@@ -8,6 +8,13 @@ namespace cogens {
 
 inline constexpr double max_horizon = 4e9;
 
+/// The faulty updates that the paper prints, as negative controls for the proof's test.
+enum class Control : std::uint8_t {
+  none,
+  typo7,  ///< eq. 7 takes a p_h from every other p
+  stale,  ///< eq. 24 divides by the old p_h
+};
+
 /// What decides a selection learner's steps and stopping, in double precision.
 struct SelectionSpec {
   std::vector<double> priors;   ///< of the candidates; they sum to 1
@@ -15,12 +22,15 @@ struct SelectionSpec {
   double rate, max_step, threshold;
   u32 horizon;
   bool by_candidate, stops;
+  u32 windows = 0;  ///< of the proof, if there is one
+  double alpha = 0;
+  Control control = Control::none;
 
   /// A bandit can have thousands of arms, and a curve for each would swamp the results.
   [[nodiscard]] bool reports_groups() const { return group_ends.size() <= 32; }
 };
 
-/// `learning.max_step` and `stop.threshold`.
+/// `learning.max_step`, `stop.threshold`, and the keys of the proof and of rare events.
 std::vector<Key> selection_keys();
 
 /// Builds the read-only tables of a model.

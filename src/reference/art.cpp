@@ -61,6 +61,7 @@ void ArtNetwork::present(std::size_t letter, const ArtasProblem::Steering& steer
   const double size = std::accumulate(s.begin(), s.end(), 0.0);
 
   std::vector<std::pair<double, Node*>> not_reset;
+  not_reset.reserve(nodes_.size());
   for (Node& node : nodes_) {
     not_reset.emplace_back(steering.d2 * std::inner_product(s.begin(), s.end(), node.bottom_up.begin(), 0.0),
                            &node);  // eq. 5

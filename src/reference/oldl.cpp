@@ -69,16 +69,19 @@ Point OldlWorld::shared_point(u32 row) const {
   return x;
 }
 
+std::vector<double> OldlWorld::mean_rewards(const std::function<Point(u32)>& point) const {
+  std::vector<double> m(problem_->selection.priors.size());
+  for (u32 row = 0; row < problem_->points; ++row) {
+    const Point x = point(row);
+    for (std::size_t k = 1; k < m.size(); ++k) m[k] += capped_reward(log_density(k, {}, x)) / problem_->points;
+  }
+  return m;
+}
+
 const OldlWorld::SharedSet& OldlWorld::shared_set() const {
   std::call_once(once_, [&] {
-    std::vector<double>& m = shared_set_.mean_rewards;
-    m.resize(problem_->selection.priors.size());
-    for (u32 row = 0; row < problem_->points; ++row) {
-      const Point x = shared_point(row);
-      shared_set_.box.take_in(x);
-      for (std::size_t k = 1; k < m.size(); ++k)
-        m[k] += capped_reward(log_density(k, shared_set_.box, x)) / problem_->points;
-    }
+    for (u32 row = 0; row < problem_->points; ++row) shared_set_.box.take_in(shared_point(row));
+    shared_set_.mean_rewards = mean_rewards([&](u32 row) { return shared_point(row); });
   });
   return shared_set_;
 }
@@ -102,17 +105,23 @@ double OldlWorld::log_density(std::size_t k, const Box& box, const Point& x) con
   return log_g;
 }
 
-OldlAgent::OldlAgent(std::shared_ptr<const OldlWorld> world, Random random)
+OldlAgent::OldlAgent(std::shared_ptr<const OldlWorld> world, Random random, const ProofParams& proof)
     : world_(std::move(world)),
       problem_(world_->problem()),
       random_(random),
       shuffle_(world_->shuffle_grid(), 0),
       progress_(problem_.selection),
+      drift_(problem_.selection, proof),
       p_(problem_.models.size(), 1 / static_cast<double>(problem_.models.size())) {
   u32 first = 0;
   for (const u32 end : problem_.selection.group_ends) {
     within_.emplace_back(end - first, 1.0 / (end - first));
     first = end;
+  }
+  if (drift_.wanted()) {
+    means_ = problem_.mode == DataMode::stream   ? problem_.stream_rewards
+             : problem_.mode == DataMode::shared ? world_->shared_set().mean_rewards
+                                                 : world_->mean_rewards([&](u32 row) { return data_point(row); });
   }
   if (problem_.running_box) return;
   if (problem_.mode == DataMode::own) {
@@ -122,23 +131,45 @@ OldlAgent::OldlAgent(std::shared_ptr<const OldlWorld> world, Random random)
   }
 }
 
-void OldlAgent::learn(const Point& x, double u1, double u2, ReferenceTrace* trace) {
+double OldlAgent::learn(const Point& x, double u1, double u2, ReferenceTrace* trace) {
   if (problem_.running_box) box_.take_in(x);
   const std::size_t h = pick(p_, u1);
   const std::size_t s = pick(within_[h], u2);
   const std::size_t k = problem_.selection.group_ends[h] - within_[h].size() + s;
   const double theta = world_->reward(world_->log_density(k, box_, x));
   const double a = progress_.step_size(theta);
-  reinforce(p_, h, a);                  // eq. 13-14
-  reinforce(within_[h], s, a / p_[h]);  // eq. 15-16, with the new p_h
+  const Control control = problem_.selection.control;
+  const double old_p = p_[h];
+  reinforce_model(p_, h, a, control);                                                        // eq. 13-14
+  reinforce(within_[h], s, std::min(1.0, a / (control == Control::stale ? old_p : p_[h])));  // eq. 15-16
   test_threshold();
-  if (trace == nullptr) return;
-  trace->row = {static_cast<double>(k), theta, a};
-  trace->row.insert(trace->row.end(), x.begin(), x.begin() + static_cast<long>(problem_.dimensions()));
+  if (trace != nullptr) {
+    trace->row = {static_cast<double>(k), theta, a};
+    trace->row.insert(trace->row.end(), x.begin(), x.begin() + static_cast<long>(problem_.dimensions()));
+  }
+  return std::min(theta, problem_.max_reward());
+}
+
+void OldlAgent::step(u32 n, ReferenceTrace* trace) {
+  if (!drift_.wanted()) {
+    take_step(n, trace);
+    return;
+  }
+  const std::vector<double> q = joint();
+  const std::vector<double> m = mean_rewards();
+  drift_.note_step(n, q, m, take_step(n, trace));
+}
+
+/// The uniform model's is its reward inside the box, unless a stream's points can fall outside a fixed one.
+std::vector<double> OldlAgent::mean_rewards() const {
+  std::vector<double> m = means_;
+  if (problem_.running_box || problem_.mode != DataMode::stream)
+    m[0] = world_->capped_reward(box_.log_density(problem_.sds));
+  return m;
 }
 
 /// Both picks come from one word, as the fast backends' single draw does: u2 is where u falls within the model.
-void OldlAgent::step(u32 n, ReferenceTrace* trace) {
+double OldlAgent::take_step(u32 n, ReferenceTrace* trace) {
   const u32 row = problem_.mode == DataMode::stream ? n
                   : problem_.order == DataOrder::replace
                       ? static_cast<u32>(random_.uniform(Purpose::row, n) * problem_.points)
@@ -146,7 +177,7 @@ void OldlAgent::step(u32 n, ReferenceTrace* trace) {
   const double u = random_.uniform(Purpose::choice, n);
   const std::size_t h = pick(p_, u);
   const double below = std::accumulate(p_.begin(), p_.begin() + static_cast<long>(h), 0.0);
-  learn(data_point(row), u, (u - below) / p_[h], trace);
+  return learn(data_point(row), u, (u - below) / p_[h], trace);
 }
 
 std::vector<double> OldlAgent::observe(u32 step) const {
@@ -162,7 +193,9 @@ std::vector<double> OldlAgent::observe(u32 step) const {
   }
   if (problem_.running_box || problem_.mode == DataMode::shared)
     m[0] = world_->capped_reward(box_.log_density(problem_.sds));
-  return progress_.observe(p_, joint(), m);
+  std::vector<double> values = progress_.observe(p_, joint(), m);
+  if (drift_.wanted()) drift_.observe(joint(), mean_rewards(), OldlAgent(*this).take_step(step, nullptr), values);
+  return values;
 }
 
 Point OldlAgent::data_point(u32 row) const {
@@ -171,6 +204,7 @@ Point OldlAgent::data_point(u32 row) const {
 
 std::vector<double> OldlAgent::joint() const {
   std::vector<double> q;
+  q.reserve(problem_.selection.priors.size());
   for (std::size_t h = 0; h < p_.size(); ++h) {
     for (const double within : within_[h]) q.push_back(p_[h] * within);
   }

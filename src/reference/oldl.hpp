@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "learners/oldl_problem.hpp"
+#include "reference/drift.hpp"
 #include "reference/random.hpp"
 #include "reference/selection.hpp"
 
@@ -38,6 +39,8 @@ class OldlWorld {
   [[nodiscard]] Point draw(const Random& random, Purpose purpose, u32 index) const;
   [[nodiscard]] Point shared_point(u32 row) const;
   [[nodiscard]] const SharedSet& shared_set() const;
+  /// Of the Gaussians, on a set of N points.
+  [[nodiscard]] std::vector<double> mean_rewards(const std::function<Point(u32)>& point) const;
 
   /// θ, eq. 17.
   [[nodiscard]] double reward(double log_g) const;
@@ -54,10 +57,10 @@ class OldlWorld {
 
 class OldlAgent final : public ReferenceAgent {
  public:
-  OldlAgent(std::shared_ptr<const OldlWorld> world, Random random);
+  OldlAgent(std::shared_ptr<const OldlWorld> world, Random random, const ProofParams& proof = {});
 
-  /// One update on the point x, with u1 choosing the model and u2 its candidate.
-  void learn(const Point& x, double u1, double u2, ReferenceTrace* trace);
+  /// One update on the point x, with u1 choosing the model and u2 its candidate. Returns the reward, after the cap.
+  double learn(const Point& x, double u1, double u2, ReferenceTrace* trace);
 
   [[nodiscard]] std::span<const double> model_probabilities() const { return p_; }
 
@@ -67,6 +70,8 @@ class OldlAgent final : public ReferenceAgent {
   [[nodiscard]] std::vector<double> record() const override { return progress_.record(p_, joint()); }
 
  private:
+  double take_step(u32 n, ReferenceTrace* trace);
+  [[nodiscard]] std::vector<double> mean_rewards() const;
   [[nodiscard]] Point data_point(u32 row) const;
   [[nodiscard]] std::vector<double> joint() const;
   void test_threshold();
@@ -76,6 +81,8 @@ class OldlAgent final : public ReferenceAgent {
   Random random_;
   Shuffle<ScalarLanes> shuffle_;
   Progress progress_;
+  Drift drift_;
+  std::vector<double> means_;  ///< m_k on the agent's points, for the proof
   Box box_;
   std::vector<double> p_;                    ///< p_h
   std::vector<std::vector<double>> within_;  ///< p_s|h

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace cogens::reference {
 
@@ -20,6 +21,18 @@ void reinforce(std::span<double> p, std::size_t h, double a) {
   const double chosen = p[h];
   for (double& other : p) other -= a * other;
   p[h] = chosen + a * (1 - chosen);
+}
+
+void reinforce_model(std::span<double> p, std::size_t h, double a, Control control) {
+  if (control != Control::typo7) {
+    reinforce(p, h, a);
+    return;
+  }
+  const double chosen = p[h];
+  for (double& other : p) other = std::max(0.0, other - a * chosen);
+  p[h] = chosen + a * (1 - chosen);
+  const double sum = std::accumulate(p.begin(), p.end(), 0.0);
+  for (double& each : p) each /= sum;
 }
 
 double Progress::step_size(double theta) {

@@ -13,6 +13,9 @@ std::size_t pick(std::span<const double> p, double u);
 /// Eq. 6-7: p_h gains a (1 - p_h), and every other p_i loses a p_i.
 void reinforce(std::span<double> p, std::size_t h, double a);
 
+/// The same for the first stage, where the control `typo7` takes a p_h from every other p_i, as eq. 7 is printed.
+void reinforce_model(std::span<double> p, std::size_t h, double a, Control control);
+
 /// An agent's steps, capped steps and convergence, and its outputs.
 class Progress {
  public:

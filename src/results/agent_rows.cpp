@@ -37,7 +37,7 @@ AgentRowFormat::AgentRowFormat(const Model& model)
                       : column.type == Column::Type::real  ? Type::single
                       : column.type == Column::Type::index ? Type::index
                                                            : Type::word;
-    if (column.in_rows) fields_.push_back({column.name, type, first_own_column + i, column.unit});
+    if (column.listed) fields_.push_back({column.name, type, first_own_column + i, column.unit});
   }
   fields_.push_back({"digest", Type::digest, model.hash_column()});
 }

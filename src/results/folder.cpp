@@ -53,6 +53,10 @@ void ResultsFolder::commit(const Result& result) {
   for (const InputFile& input : cell_.model.inputs) write_whole(input.kept_as.c_str(), input.bytes);
   write_whole("cells.csv", cells_csv(result));
   write_whole("curves.csv", curves_csv(result));
+  for (const auto& [name, text] :
+       {std::pair{"candidates.csv", candidates_csv(result)}, {"proof.csv", proof_csv(result)}}) {
+    if (!text.empty()) write_whole(name, text);
+  }
   if (summary_) {
     summary_->write(summary_json(result));
     summary_->commit();

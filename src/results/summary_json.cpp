@@ -55,6 +55,52 @@ Json to_json(const TimeMetric& time) {
   return json;
 }
 
+Json to_json(const Theory& theory) {
+  Json json{{"broken_assumptions", theory.broken_assumptions}, {"best_by_reward", theory.best_by_reward}};
+  if (theory.best_by_likelihood) json["best_by_likelihood"] = *theory.best_by_likelihood;
+  json["wrong_bound"] = theory.wrong_bound;
+  if (const std::optional<LockIn>& chance = theory.lock_in) {
+    json["lock_in"] = {
+        {"exact", chance->exact}, {"lower", chance->lower}, {"upper", chance->upper}, {"diffusion", chance->diffusion}};
+  }
+  return json;
+}
+
+Json to_json(const Band& band) { return {{"mean", band.mean}, {"se", band.se}, {"band", band.half_width}}; }
+
+Json to_json(const ProofResult& proof) {
+  Json json{{"verdict", proof.identity.word},
+            {"explanation", proof.identity.explanation},
+            {"reward_rises", {{"verdict", proof.reward_rises.word}, {"explanation", proof.reward_rises.explanation}}},
+            {"alpha", proof.alpha},
+            {"z_limit", proof.z_limit},
+            {"largest_z", proof.largest_z}};
+  for (const ProofWindow& window : proof.windows) {
+    json["windows"].push_back({{"from", window.from},
+                               {"to", window.to},
+                               {"raw", to_json(window.raw)},
+                               {"rao_blackwell", to_json(window.rao_blackwell)},
+                               {"predicted", to_json(window.predicted)},
+                               {"residual", to_json(window.residual)},
+                               {"z", window.z},
+                               {"usable", window.usable},
+                               {"reward", to_json(window.reward)},
+                               {"replicator", window.replicator}});
+  }
+  return json;
+}
+
+Json to_json(const RareEstimate& rare) {
+  return {{"problem", rare.problem.empty() ? Json() : Json(rare.problem)},
+          {"share", rare.share},
+          {"se", rare.se},
+          {"interval", rare.interval},
+          {"groups", rare.groups},
+          {"effective_groups", rare.effective_groups},
+          {"digest", hex(rare.digest)},
+          {"plain", to_json(rare.plain)}};
+}
+
 Json to_json(const CellResult& cell) {
   Json json{{"parameters", Json::object()}, {"agents", cell.agents}, {"steps", cell.steps}};
   for (const auto& [name, total] : cell.totals) json[name] = total;
@@ -69,6 +115,9 @@ Json to_json(const CellResult& cell) {
     json["best"] = cell.best;
     json["wrong"] = to_json(cell.wrong);
   }
+  if (cell.rare) json["rare"] = to_json(*cell.rare);
+  if (cell.theory) json["theory"] = to_json(*cell.theory);
+  if (cell.proof) json["proof"] = to_json(*cell.proof);
   if (cell.data) {
     json["answer"] = cell.answer;
     for (const auto& [model, bic] : cell.data->bic) json["bic"][model] = bic;

@@ -7,7 +7,7 @@
 namespace cogens {
 namespace {
 
-struct CellRow {
+struct CsvRow {
   std::vector<std::string> names, values;
 
   void add(std::string name, std::string value) {
@@ -22,6 +22,17 @@ struct CellRow {
     add(name + "_high", csv_number(share.interval[1]));
   }
 
+  void add(const std::string& name, const Band& band) {
+    add(name, csv_number(band.mean));
+    add(name + "_band", csv_number(band.half_width));
+  }
+
+  /// With the header, if it is the first.
+  void append_to(std::string& text) const {
+    if (text.empty()) text += fmt::format("{}\n", fmt::join(names, ","));
+    text += fmt::format("{}\n", fmt::join(values, ","));
+  }
+
   void add(const std::string& name, const Estimate& estimate) {
     add(name + "_n", fmt::to_string(estimate.n));
     add(name + "_mean", csv_number(estimate.mean));
@@ -30,8 +41,8 @@ struct CellRow {
   }
 };
 
-CellRow row_of(std::size_t index, const CellResult& cell) {
-  CellRow row;
+CsvRow row_of(std::size_t index, const CellResult& cell) {
+  CsvRow row;
   row.add("cell", fmt::to_string(index));
   row.add("agents", fmt::to_string(cell.agents));
   row.add("steps", fmt::to_string(cell.steps));
@@ -45,6 +56,9 @@ CellRow row_of(std::size_t index, const CellResult& cell) {
   }
   for (const auto& [name, estimate] : cell.metrics) row.add(name, estimate);
   if (cell.data) row.add("answer", cell.answer);
+  if (cell.theory) row.add("wrong_bound", csv_number(cell.theory->wrong_bound));
+  if (cell.theory && cell.theory->lock_in) row.add("lock_in", csv_number(cell.theory->lock_in->exact));
+  if (cell.proof) row.add("proof", cell.proof->identity.word);
   return row;
 }
 
@@ -55,9 +69,7 @@ std::string csv_number(double value) { return std::isnan(value) ? "" : fmt::to_s
 std::string cells_csv(const Result& result) {
   std::string text;
   for (std::size_t index = 0; index < result.cells.size(); ++index) {
-    const CellRow row = row_of(index, result.cells[index]);
-    if (index == 0) text += fmt::format("{}\n", fmt::join(row.names, ","));
-    text += fmt::format("{}\n", fmt::join(row.values, ","));
+    row_of(index, result.cells[index]).append_to(text);
   }
   return text;
 }
@@ -65,9 +77,51 @@ std::string cells_csv(const Result& result) {
 std::string curves_csv(const Result& result) {
   std::string text = "cell,step,quantity,mean,sd,band\n";
   for (std::size_t index = 0; index < result.cells.size(); ++index) {
-    for (const CurvePoint& point : result.cells[index].curves) {
-      text += fmt::format("{},{},{},{},{},{}\n", index, point.step, point.quantity, csv_number(point.mean),
-                          csv_number(point.sd), csv_number(point.band));
+    const CellResult& cell = result.cells[index];
+    const auto add = [&](const std::vector<CurvePoint>& points) {
+      for (const CurvePoint& point : points) {
+        text += fmt::format("{},{},{},{},{},{}\n", index, point.step, point.quantity, csv_number(point.mean),
+                            csv_number(point.sd), csv_number(point.band));
+      }
+    };
+    add(cell.curves);
+    if (cell.theory && !cell.curves.empty()) add(cell.theory->curves);
+  }
+  return text;
+}
+
+std::string candidates_csv(const Result& result) {
+  std::string text;
+  for (std::size_t index = 0; index < result.cells.size(); ++index) {
+    const std::optional<Theory>& theory = result.cells[index].theory;
+    for (std::size_t k = 0; theory && k < theory->candidates.size(); ++k) {
+      const CandidateTheory& candidate = theory->candidates[k];
+      CsvRow{{"cell", "candidate", "outcome", "reward", "reward_se", "log_likelihood"},
+             {fmt::to_string(index), fmt::to_string(k), candidate.outcome, csv_number(candidate.reward),
+              csv_number(candidate.reward_se), csv_number(candidate.log_likelihood)}}
+          .append_to(text);
+    }
+  }
+  return text;
+}
+
+std::string proof_csv(const Result& result) {
+  std::string text;
+  for (std::size_t index = 0; index < result.cells.size(); ++index) {
+    const std::optional<ProofResult>& proof = result.cells[index].proof;
+    if (!proof) continue;
+    for (const ProofWindow& window : proof->windows) {
+      CsvRow row{{"cell", "from", "to"},
+                 {fmt::to_string(index), fmt::to_string(window.from), fmt::to_string(window.to)}};
+      row.add("raw", window.raw);
+      row.add("rao_blackwell", window.rao_blackwell);
+      row.add("predicted", window.predicted);
+      row.add("residual", window.residual);
+      row.add("z", csv_number(window.z));
+      row.add("usable", window.usable ? "1" : "0");
+      row.add("reward", window.reward);
+      row.add("replicator", csv_number(window.replicator));
+      row.append_to(text);
     }
   }
   return text;

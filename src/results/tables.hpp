@@ -1,4 +1,5 @@
-// cells.csv and curves.csv. Their text all comes from the learner's declaration, whose names never need quoting.
+// The CSV tables of a results folder. Their text all comes from the learner's declaration, whose names never need
+// quoting.
 #pragma once
 
 #include "cogens/result.hpp"
@@ -10,5 +11,9 @@ std::string csv_number(double value);
 
 std::string cells_csv(const Result& result);
 std::string curves_csv(const Result& result);
+
+/// These are empty if no cell has such results.
+std::string candidates_csv(const Result& result);
+std::string proof_csv(const Result& result);
 
 }  // namespace cogens

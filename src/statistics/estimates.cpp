@@ -55,6 +55,12 @@ Estimate estimate(const Moments& moments, u64 n, double unit) {
   return {n, mean, sd, sd / std::sqrt(count)};
 }
 
+Estimate estimate(const Moments& moments, u64 n, const Column& column) {
+  Estimate value = estimate(moments, n, column.unit);
+  value.mean += column.offset;
+  return value;
+}
+
 double interval_factor(u64 n) {
   return n < 2 ? undefined : quantile(boost::math::students_t(static_cast<double>(n - 1)), 1 - tail);
 }

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "cogens/learner.hpp"
 #include "statistics/tally.hpp"
 
 namespace cogens {
@@ -12,6 +13,9 @@ Share share_of(u64 count, u64 agents);
 
 /// Of `n` words that stand for multiples of `unit`. The variance has the divisor n - 1, and no cancellation.
 Estimate estimate(const Moments& moments, u64 n, double unit);
+
+/// Of a column's words.
+Estimate estimate(const Moments& moments, u64 n, const Column& column);
 
 /// Student's t quantile, by which a standard error becomes the half-width of an interval.
 double interval_factor(u64 n);

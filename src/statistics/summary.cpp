@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "statistics/estimates.hpp"
+#include "statistics/proof.hpp"
+#include "statistics/rare.hpp"
 
 namespace cogens {
 namespace {
@@ -69,12 +71,21 @@ std::vector<CurvePoint> curves(const Cell& cell, const Tally& tally) {
       points.push_back({cell.marks[mark], name, value.mean, value.sd, factor * value.se});
     };
     for (std::size_t i = 0; i < found.quantities.size(); ++i) {
-      add(cell.model.curves[i].name, found.quantities[i], cell.model.curves[i].unit);
+      if (cell.model.curves[i].listed) add(cell.model.curves[i].name, found.quantities[i], cell.model.curves[i].unit);
     }
     add("running", Moments(Sums{found.running, found.running, 0}), 1);
     if (found.running == 0) break;
   }
   return points;
+}
+
+/// The replicator curves end where the measured ones do.
+void add_theory(const Cell& cell, const Tally& tally, CellResult& result) {
+  std::vector<u32> marks = cell.marks;
+  if (!cell.model.proof)
+    std::erase_if(marks, [&](u32 step) { return result.curves.empty() || step > result.curves.back().step; });
+  const Theory& theory = result.theory.emplace(cell.model.theory(marks));
+  if (cell.model.proof && tally.agents > 0) result.proof = test_proof(cell, *cell.model.proof, tally, theory);
 }
 
 std::string answer(const CellResult& result, double needed) {
@@ -98,10 +109,19 @@ CellResult summarise(const Cell& cell, const Tally& found) {
   if (!model.time_name.empty()) result.time = time_metric(model, tally);
   add_columns(model, tally, result);
   result.layout = model.layout;
-  result.curves = curves(cell, tally);
+  if (cell.curves) result.curves = curves(cell, tally);
+  if (model.theory) add_theory(cell, tally, result);
   result.data = model.data;
   if (model.data) result.answer = answer(result, model.data->answer_share);
   return result;
+}
+
+void add_rare_estimate(const RarePlan& plan, const Tally& split, CellResult& result) {
+  RareEstimate& rare = result.rare.emplace(rare_estimate(split, plan.group));
+  rare.plain = result.wrong;
+  if (!rare.problem.empty()) return;
+  result.wrong.share = rare.share;
+  result.wrong.interval = rare.interval;
 }
 
 }  // namespace cogens

@@ -1,6 +1,7 @@
 #include "statistics/tally.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace cogens {
 namespace {
@@ -13,6 +14,13 @@ void add_each(std::vector<T>& to, const std::vector<T>& from) {
 
 }  // namespace
 
+void Tally::add_group(const Scaled& estimate) {
+  if (estimate.mantissa == 0) return;
+  int exponent = 0;
+  const auto mantissa = static_cast<u32>(std::ldexp(std::frexp(estimate.mantissa, &exponent), 32));
+  groups[estimate.exponent + exponent - 32] += Moments(Sums::of(mantissa));
+}
+
 void Tally::merge(const Tally& other) {
   agents += other.agents;
   for (const auto& [outcome, theirs] : other.outcomes) {
@@ -22,6 +30,7 @@ void Tally::merge(const Tally& other) {
     std::ranges::sort(ours.examples, {}, &Example::agent);
     ours.examples.resize(std::min<std::size_t>(ours.examples.size(), examples_kept));
   }
+  for (const auto& [exponent, theirs] : other.groups) groups[exponent] += theirs;
   add_each(record, other.record);
   add_each(time_bins, other.time_bins);
   marks.resize(std::max(marks.size(), other.marks.size()));

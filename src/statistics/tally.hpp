@@ -45,7 +45,9 @@ struct Tally {
   std::vector<Moments> record;           ///< by column
   std::vector<u64> time_bins;            ///< counts by Bins; bin 0 has the censored agents
   std::vector<MarkTally> marks;
+  std::map<std::int64_t, Moments> groups;  ///< of split agents: their estimates' 32-bit mantissas, by exponent
 
+  void add_group(const Scaled& estimate);
   void merge(const Tally& other);
   bool operator==(const Tally&) const = default;
 

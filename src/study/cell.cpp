@@ -111,10 +111,27 @@ Cell resolve(const Study& study) {
   cell.agents = static_cast<u64>(settings.get("agents", static_cast<std::int64_t>(cell.model.usual_agents)));
   cell.first_agent = static_cast<u64>(settings.get<std::int64_t>("first_agent"));
   cell.marks = read_marks(settings, cell.model);
+  cell.curves = !cell.marks.empty();
+  if (cell.model.proof) {
+    std::vector<u32> marks;
+    std::ranges::set_union(cell.marks, cell.model.proof->marks, std::back_inserter(marks));
+    cell.marks = std::move(marks);
+  }
   const auto rows = settings.get<std::string>("output.agents", cell.agents <= most_agents_with_rows ? "npy" : "none");
   cell.rows = rows == "none" ? AgentRows::none : rows == "npy" ? AgentRows::npy : AgentRows::csv;
   cell.keys = settings.resolved();
   return cell;
+}
+
+Cell split_cell(const Cell& cell, const RarePlan& plan) {
+  Cell split = cell;
+  split.first_agent += u64{1} << 62;  // beyond all plain agents, so that the two estimates are independent
+  split.agents = plan.agents;
+  split.group = plan.group;
+  split.marks = plan.stages;
+  split.model.params = plan.params;
+  split.model.stops = true;
+  return split;
 }
 
 }  // namespace cogens

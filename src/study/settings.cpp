@@ -127,6 +127,9 @@ std::string Key::accepts() const {
 }
 
 Settings::Settings(const Study& study, std::vector<Key> keys) : keys_(std::move(keys)), given_(study.settings()) {
+  std::erase_if(given_, [&](const auto& entry) {
+    return entry.second.built_in && std::ranges::count(keys_, entry.first, &Key::name) == 0;
+  });
   for (auto& [name, setting] : given_) {
     const auto key = std::ranges::find(keys_, name, &Key::name);
     if (key == keys_.end()) {

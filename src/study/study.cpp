@@ -101,7 +101,7 @@ Study::Study(const std::string& name_or_path) {
       names.push_back(built_in.name);
       if (built_in.name != name_or_path) continue;
       set("learner", learner.name);
-      for (const auto& [key, value] : built_in.settings) set(key, value);
+      for (const auto& [key, value] : built_in.settings) set(key, value).settings_[key].built_in = true;
       return;
     }
   }

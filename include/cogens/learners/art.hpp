@@ -53,7 +53,8 @@ struct ArtParams {
 /// What the ART phase leaves in the agent's rows. What it does not reach is 0.
 struct ArtRows {
   enum Total : std::uint8_t { found, all_iterations, presentations, vigilance_tests };
-  enum Hunt : std::uint8_t { iterations, nodes, associated, confused, shared = associated };
+  enum Hunt : std::uint8_t { iterations, nodes, associated, confused };
+  static constexpr int shared = associated;  ///< in probe mode
 
   u32 hunts, template_rows;
 
@@ -73,8 +74,9 @@ struct ArtRows {
 template <class F>
 COGENS_INLINE F power(F x, u32 n) {
   F product = 1.F;
-  for (; n > 0; n >>= 1, x = x * x) {
+  for (; n > 0; n >>= 1) {
     if (n % 2 != 0) product = product * x;
+    x = x * x;
   }
   return product;
 }
@@ -92,10 +94,10 @@ class Network {
   static u32 scratch_words(const ArtParams& params) { return Scratch(params).end; }
 
   COGENS_INLINE Network(const ArtParams& params, const TeamSite& site)
-      : params_(params),
+      : random_{site.random.key, {site.random.agent.high, site.random.agent.low}},
+        params_(params),
         at_(params),
         rows_(params),
-        random_{site.random.key, {site.random.agent.high, site.random.agent.low}},
         scratch_(site.scratch),
         results_(reinterpret_cast<u32*>(site.rows)) {}
 
@@ -112,12 +114,17 @@ class Network {
   }
 
  private:
+  /// What a sweep's parameters make of a letter: the match that passes vigilance, and eq. 4's Euler steps as
+  /// bu <- keep bu + gain, for a background pixel and then for an ink pixel.
+  enum Lesson : std::uint8_t { needed = 0, keep = 1, gain = 3, lesson_words = 5 };
+
   /// Word offsets. A matrix has a column for each node.
   struct Scratch {
     static constexpr u32 swaps = 0, distances = swaps;  ///< for each letter, at different times
     static constexpr u32 order = swaps + max_letters;
-    static constexpr u32 lessons = order + max_letters;        ///< a Lesson for each letter
-    static constexpr u32 members = lessons + 5 * max_letters;  ///< a bit for each letter that a node has learned
+    static constexpr u32 lessons = order + max_letters;  ///< a Lesson for each letter
+    static constexpr u32 members =
+        lessons + lesson_words * max_letters;  ///< a bit for each letter that a node has learned
     static constexpr u32 thresholds = members + Nodes;
     static constexpr u32 matching = thresholds + Pixels;  ///< a bit for each pixel that would match, if it had ink
     static constexpr u32 bottom_up = matching + Pixels / 32 * Nodes;
@@ -130,10 +137,6 @@ class Network {
           top_down(bottom_up + (params.pixels + 1) * stride),
           end(top_down + params.pixels * stride + Nodes) {}
   };
-
-  /// What a sweep's parameters make of a letter: the match that passes vigilance, and eq. 4's Euler steps as
-  /// bu <- keep bu + gain, for a background pixel and then for an ink pixel.
-  enum Lesson : std::uint8_t { needed, keep, gain = keep + 2, lesson_words = gain + 2 };
 
   struct Choice {
     u32 key, index;
@@ -389,10 +392,10 @@ class Network {
     Team::once([&] { store_row(reinterpret_cast<Row*>(results_), row, words); });
   }
 
+  RandomStream<L> random_;
   const ArtParams& params_;
   Scratch at_;
   ArtRows rows_;
-  RandomStream<L> random_;
   u32* scratch_;
   u32* results_;
   u32 iterations_ = 0, vigilance_tests_ = 0;

@@ -50,7 +50,7 @@ class Agent {
   template <class Team>
   using Prelude = Art<Team>;
 
-  static Footprint footprint(const Params& params) { return {.rows = Rows(params).end(), .hot_table_rows = 0}; }
+  static Footprint footprint(const Params& params) { return {.rows = Rows(params).count(), .hot_table_rows = 0}; }
   static constexpr bool compact = false;
 
   template <class Site>
@@ -129,7 +129,7 @@ class Agent {
     out.put(loop_steps_);
     out.put(capped_loops_);
     for_each_channel<C>(params.loop, [&](int k) { out.put(to_bits(wr_[k])); });
-    for (u32 row = rows.stacked(0U); row < rows.end(); ++row) {
+    for (u32 row = rows.stacked(0U); row < rows.count(); ++row) {
       const Array<U, 4> words = site.memory.load(row);
       for (int i = 0; i < 4; ++i) out.hash(words[i]);
     }
@@ -160,7 +160,7 @@ class Agent {
     /// An item's trials, and the bit of the place that it filled.
     template <class T>
     COGENS_INLINE T item(const T& number) const {
-      return number + ArtRows::end();
+      return number + end();
     }
     /// The Products with a hunt's input, as of the last item's end: a row for Wv, then those for Wc.
     template <class T>
@@ -172,7 +172,7 @@ class Agent {
     COGENS_INLINE T overlaps(const T& h) const {
       return h * overlap_rows + products(hunts);
     }
-    COGENS_INLINE u32 end() const { return overlaps(hunts); }
+    COGENS_INLINE u32 count() const { return overlaps(hunts); }
   };
 
   COGENS_INLINE static U flag(const M& lanes) { return select(lanes, U(1U), 0U); }

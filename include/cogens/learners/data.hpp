@@ -85,7 +85,7 @@ class AnyFeed {
   using U = typename L::U;
 
  public:
-  static constexpr bool unroll = false;
+  static constexpr bool unroll = false, may_be_own = true;
   static u32 hot_table_rows(const DataParams& data) { return data.points_at; }
 
   COGENS_INLINE AnyFeed(const DataParams& data, u32 first_step) : shuffle_(data.grid, first_step) {}
@@ -99,9 +99,11 @@ class AnyFeed {
   COGENS_INLINE Point<L, D> next(const DataParams& data, const Site& site, u32 step, u32 word) {
     const U index = data.mode == DataMode::stream      ? U(step)
                     : data.order == DataOrder::replace ? multiply_high(element(rows_, word), data.grid.size)
-                                                       : shuffle_.next(data.grid, site.random);
-    return data.mode == DataMode::shared ? load_point<L, D>(data, site.tables, index)
-                                         : generate_point<L, D>(data, site.random, Purpose::point, index);
+                                                       : shuffle_.next(data.grid, site.lineage);
+    if (data.mode == DataMode::shared) return load_point<L, D>(data, site.tables, index);
+    auto source = site.random;
+    if (data.mode == DataMode::own) source = site.lineage;
+    return generate_point<L, D>(data, source, Purpose::point, index);
   }
 
  private:
@@ -114,7 +116,7 @@ class AnyFeed {
 template <class L, int D>
 class ResampledFeed {
  public:
-  static constexpr bool unroll = true;
+  static constexpr bool unroll = true, may_be_own = false;
   static u32 hot_table_rows(const DataParams& data) {
     return data.points_at + (data.grid.size * data.words_per_point() + 3) / 4;
   }

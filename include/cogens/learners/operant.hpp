@@ -4,13 +4,15 @@
 #pragma once
 
 #include "cogens/kernel.hpp"
-#include "cogens/learners/selection.hpp"
+#include "cogens/learners/proof.hpp"
 
 namespace cogens {
 
 struct OperantParams {
   SelectionParams selection;
-  float rate;  ///< ε
+  ProofParams proof;
+  float rate;        ///< ε
+  float max_reward;  ///< 1, unless the step is capped
 };
 
 /// The tables start with a pair of words for each arm: its mean reward in units of 2^-31, and as a float.
@@ -36,8 +38,9 @@ class OperantAgent {
 
   COGENS_INLINE typename L::M running(const Params& params) const { return selection_.running(params.selection); }
 
-  template <class Site, class Trace>
-  COGENS_INLINE void advance(const Params& params, const Site& site, Steps steps, Trace& trace) {
+  template <class Site, class Trace, class Watch = Unwatched>
+  COGENS_INLINE void advance(const Params& params, const Site& site, Steps steps, Trace& trace,
+                             const Watch& watch = {}) {
     const auto context = selection_.context(params.selection, site);
     F rate = select(running(params), F(params.rate), 0.F);
     for (u32 block = steps.from / 4; block * 4 < steps.to; ++block) {
@@ -45,9 +48,9 @@ class OperantAgent {
       const Array<U, 4> rewards = site.random(Purpose::reward, {block});
       for_each_step<Shape::max_levels == 0>(block, steps, [&](u32 step, u32 word) {
         const auto draw = selection_.choose(context, element(choices, word));
-        const U chance = load_pair(site.hot_tables, draw.candidate)[0];
-        const F reward = select(element(rewards, word) >> 1 < chance, F(1.F), 0.F);  // θ
+        const F reward = pull(site, draw.candidate, element(rewards, word));
         const F step_size = selection_.reinforce(context, draw, rate, reward, step + 1);
+        watch(step, draw.candidate, step_size);
         trace.put(draw.candidate);
         trace.put(to_bits(reward));
         trace.put(to_bits(step_size));
@@ -57,8 +60,13 @@ class OperantAgent {
 
   template <class Site, class Out>
   COGENS_INLINE void observe(const Params& params, const Site& site, u32 /*step*/, Out& out) const {
-    const auto mean_reward = [&](u32 arm) { return F(from_bits(load_pair(site.hot_tables, arm)[1])); };
-    selection_.observe(selection_.context(params.selection, site), mean_reward, probability_scale, out);
+    if (params.selection.scores_at != 0) {
+      const ScoreTable table(params.selection, site.tables);
+      return out.put(selection_.score(selection_.context(params.selection, site),
+                                      [&](u32 arm) { return table.term(arm, ScoreTable::least_kappa); }));
+    }
+    const auto mean = [&](u32 arm) { return F(from_bits(load_pair(site.hot_tables, arm)[1])); };
+    selection_.observe(selection_.context(params.selection, site), mean, probability_scale, out);
   }
 
   template <class Site, class Out>
@@ -66,7 +74,34 @@ class OperantAgent {
     selection_.finish(selection_.context(params.selection, site), horizon, out);
   }
 
+  // Only Proof needs the rest.
+
+  COGENS_INLINE const Selection<L, Shape>& selection() const { return selection_; }
+
+  template <class Site>
+  COGENS_INLINE F next_reward(const Params& params, const Site& site, u32 step) const {
+    const auto word = [&](Purpose purpose) { return element(site.random(purpose, {step / 4}), step % 4); };
+    const U arm = selection_.choose(selection_.context(params.selection, site), word(Purpose::choice)).candidate;
+    return pull(site, arm, word(Purpose::reward)) * params.max_reward;
+  }
+
+  template <class Site, class Index>
+  COGENS_INLINE static F mean_reward(const Params& params, const Site& site, const Index& arm) {
+    return from_bits(load_pair(site.hot_tables, arm)[1]) * params.max_reward;
+  }
+  template <class Site>
+  COGENS_INLINE static F first_mean(const Params& params, const Site& site) {
+    return mean_reward(params, site, 0U);
+  }
+  COGENS_INLINE static bool first_mean_moves(const Params& /*params*/) { return false; }
+
  private:
+  /// θ.
+  template <class Site>
+  COGENS_INLINE static F pull(const Site& site, const U& arm, const U& word) {
+    return select(word >> 1 < load_pair(site.hot_tables, arm)[0], F(1.F), 0.F);
+  }
+
   Selection<L, Shape> selection_;
 };
 
@@ -77,9 +112,16 @@ struct Operant {
   static Kernels kernels(const Params& params) {
     using L = typename Target::Lanes;
     const u32 arms = params.selection.candidates;
-    if (arms == 2) return Target::template build<OperantAgent<L, PairUrn>>(params);
-    if (arms <= small_urn_size) return Target::template build<OperantAgent<L, typename Target::SmallUrn>>(params);
-    return Target::template build<OperantAgent<L, LargeUrn>>(params);
+    if (arms == 2) return with_or_without_proof<Target, OperantAgent<L, PairUrn>>(params);
+    if (arms <= small_urn_size)
+      return with_or_without_proof<Target, OperantAgent<L, typename Target::SmallUrn>>(params);
+    return with_or_without_proof<Target, OperantAgent<L, LargeUrn>>(params);
+  }
+
+  template <class Target, class Agent>
+  static Kernels with_or_without_proof(const Params& params) {
+    if (params.proof.windows > 0) return Target::template build<Proof<Agent>>(params);
+    return Target::template build<Agent>(params);
   }
 };
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "cogens/numerics/maths.hpp"
+#include "cogens/numerics/splitting.hpp"
 #include "cogens/numerics/urn.hpp"
 
 namespace cogens {
@@ -19,12 +20,42 @@ struct SelectionParams {
   u32 reported_groups;  ///< all of them, or 0 if there are too many to report each one's probability
   u32 group_ends_at;    ///< table word: one past each group's last candidate
   u32 priors_at;        ///< table word: the starting weight below each candidate, and the total
+  u32 scores_at;        ///< table row of the ScoreTable, for agents that are split; else 0
   u32 halving_period;   ///< in steps; a power of two, from 4
   float max_step;       ///< the cap on a, at most 1/2
   float plain_step;     ///< up to this a, which is at most 1/64, a step needs neither the cap nor a division
   float pass_factor;    ///< 1 / (1 - threshold)
   bool by_candidate;    ///< the threshold is for a single candidate, not a group
   bool stops;           ///< an agent stops when it passes the threshold
+
+  /// Whether the schedule halves the weights after this many steps.
+  COGENS_INLINE bool halves_after(u32 steps) const { return steps % 4 == 0 && (steps & (halving_period - 1)) == 0; }
+};
+
+/// What the score of an agent that is being split is made of: src/learners/rare_setup.cpp explains it. Each candidate
+/// has a row of terms and then, after all those, a pair of words.
+struct ScoreTable {
+  enum Term : std::uint8_t { least_kappa, slope, in_background, strength };
+
+  const Row* terms;
+  const Row* pairs;
+
+  COGENS_INLINE ScoreTable(const SelectionParams& params, const Row* tables)
+      : terms(tables + params.scores_at), pairs(terms + params.candidates) {}
+
+  COGENS_INLINE float term(u32 k, int which) const { return from_bits(load_row(terms, k)[which]); }
+  template <class U>
+  COGENS_INLINE U score_of_winner(const U& k) const {
+    return load_pair(pairs, k)[0];
+  }
+  /// The least κ for each unit of reward by which the candidate leads all wrong ones.
+  COGENS_INLINE float kappa_per_lead(u32 k) const { return from_bits(load_pair(pairs, k)[1]); }
+};
+
+/// What an agent tells of each step, if nothing is listening.
+struct Unwatched {
+  template <class U, class F>
+  COGENS_INLINE void operator()(u32 /*step*/, const U& /*candidate*/, const F& /*a*/) const {}
 };
 
 template <class L, class Shape>
@@ -80,7 +111,7 @@ class Selection {
     }
     urn_.add(c.nodes, draw, to_word(odds * to_float(urn_.total())));
 
-    const bool scheduled = step % 4 == 0 && (step & (c.params.halving_period - 1)) == 0;
+    const bool scheduled = c.params.halves_after(step);
     if (COGENS_RARELY(scheduled || any(alarm_ < urn_.total()))) {
       review(c, scheduled, step);
       rate = select(running(c.params), rate, 0.F);
@@ -88,20 +119,48 @@ class Selection {
     return a;
   }
 
+  /// Calls `visit(k, q_k)` for each candidate.
+  template <class C, class Visit>
+  COGENS_INLINE void for_each_probability(const C& c, const Visit& visit) const {
+    const F unit = 1.F / to_float(urn_.total());
+    urn_.for_each(c.nodes, [&](u32 k, const U& weight) { visit(k, to_float(weight) * unit); });
+  }
+
+  template <class C>
+  COGENS_INLINE F first_probability(const C& c) const {
+    return to_float(urn_.below(c.nodes, 1)) / to_float(urn_.total());
+  }
+
   /// Writes each group's probability, the mean of `reward(k)` under q, and the entropy of q.
   template <class C, class Reward, class Out>
   COGENS_INLINE void observe(const C& c, const Reward& reward, float reward_scale, Out& out) const {
     put_probabilities(c, out);
-    const F unit = 1.F / to_float(urn_.total());
     portable::CompensatedSum<F> mean_reward;
     portable::CompensatedSum<F> entropy;
-    urn_.for_each(c.nodes, [&](u32 k, const U& weight) {
-      const F q = to_float(weight) * unit;
+    for_each_probability(c, [&](u32 k, const F& q) {
       mean_reward.add_product(q, reward(k));
       entropy.add_product(-q, portable::logarithm(max(q, 0x1p-32F)));
     });
     out.put(to_word(mean_reward.sum * reward_scale));
     out.put(to_word(max(entropy.sum, 0.F) * entropy_scale));
+  }
+
+  /// How far an agent that is being split is from a wrong outcome. `least_kappa(k)` may be the agent's own.
+  template <class C, class Kappa>
+  COGENS_INLINE U score(const C& c, const Kappa& least_kappa) const {
+    const ScoreTable table(c.params, c.tables);
+    F least = 0.F;
+    Array<F, 3> sums{0.F, 0x1p-40F, 0x1p-40F};
+    for_each_probability(c, [&](u32 k, const F& q) {
+      least = fma(q, least_kappa(k), least);
+      COGENS_UNROLL
+      for (int i = 0; i < 3; ++i) sums[i] = fma(q, table.term(k, ScoreTable::slope + i), sums[i]);
+    });
+    const F exponent = max(fma(sums[0], sums[1] / sums[2] - 1.F, least), 0.F);
+    // The good candidates need only fall to what the threshold leaves them.
+    const F good = max(1.F - sums[1], 0x1p-40F);
+    const F to_lose = max(1.F - 1.F / (good * c.params.pass_factor), 0.F);
+    return select(passed_at_ == U(0U), to_word(min(exponent * to_lose, 0x1p29F)) + 1U, table.score_of_winner(winner_));
   }
 
   /// Writes the record: outcome, time, steps, capped steps, the leading candidate and each group's probability.

@@ -28,6 +28,7 @@ enum class Purpose : std::uint8_t {
   striatal_weight = 14,
   drive_noise = 15,
   value_noise = 16,
+  resampling = 17,  ///< of a group of agents that is being split, drawn as its first agent
 };
 
 /// A block's 56-bit position among those of one purpose: `index`, and `part` (below 2^24) for items of several blocks.

@@ -1,0 +1,201 @@
+// The estimators of the convergence proof (Ilin et al. 2013, Appendix 2), for a learner that is built on Selection.
+//
+// With m_k the mean reward of candidate k, the expected reward is M = Σ q_k m_k, and E[ΔM | q] = ε Var_q(m) exactly.
+// For each window of steps an agent reports the change in its reward θ, the change in M, and the sum of ε Var_q(m).
+// docs/proof.md has the test that is made of them.
+#pragma once
+
+#include "cogens/kernel.hpp"
+#include "cogens/learners/selection.hpp"
+
+namespace cogens {
+
+struct ProofParams {
+  u32 windows;  ///< 0 without a proof
+  u32 horizon;
+  float reward_scale, gain_scale;  ///< of the fixed point of M or a change in θ, and of a change in M
+
+  /// The step at which a window begins, or for `windows`, at which the last one ends.
+  COGENS_INLINE u32 mark(u32 window) const { return static_cast<u32>(u64{window} * horizon / windows); }
+
+  COGENS_INLINE bool begins_window(u32 step) const {
+    return mark(static_cast<u32>((u64{step} * windows + horizon - 1) / horizon)) == step;
+  }
+};
+
+/// What follows the curves in an observation, for the window that ends there. Signed values are offset by 2^31.
+enum ProofColumn : std::uint8_t {
+  mean_column,  ///< M
+  raw_column,
+  gain_column,
+  predicted_column,
+  residual_column,  ///< Z = gain - predicted
+  /// Z² in two parts of 31 bits, and their sum. The sums of these columns' squares give Σ Z⁴ exactly.
+  square_high_column,
+  square_low_column,
+  square_sum_column,
+  proof_columns,
+};
+
+/// M and Var_q(m) at O(1) a step. Each is a measured value and its change since, so that small steps are not lost to
+/// rounding, and deviations are taken from M, so that nothing cancels as the variance vanishes.
+template <class F>
+class RewardMoments {
+ public:
+  /// `walk(visit)` calls `visit(q_k, m_k)` for each candidate. M must be known to within a few standard deviations.
+  template <class Walk>
+  COGENS_INLINE void measure(const Walk& walk) {
+    F first = 0.F;
+    F second = 0.F;
+    walk([&](const F& q, const F& m) {
+      const F deviation = m - centre_;
+      const F term = q * deviation;
+      first = first + term;
+      second = fma(term, deviation, second);
+    });
+    const F centre = centre_ + first;
+    shift_ = first - (centre - centre_);
+    centre_ = centre;
+    variance_ = fma(-first, first, second);
+    variance_change_ = 0.F;
+  }
+
+  /// q <- (1 - a) q + a e_k, where m_k is `m`.
+  COGENS_INLINE void reinforce(const F& m, const F& a) {
+    const F deviation = (m - centre_) - shift_;
+    const F gain = a * deviation;
+    shift_ = shift_ + gain;
+    variance_change_ = fma(a, fma(deviation, deviation - gain, -variance()), variance_change_);
+  }
+
+  /// The mean reward of a candidate of probability q goes from `old_m` to `new_m`.
+  COGENS_INLINE void revalue(const F& q, const F& old_m, const F& new_m) {
+    const F change = new_m - old_m;
+    const F gain = q * change;
+    variance_change_ = fma(gain, fma((old_m - centre_) - shift_, 2.F, change - gain), variance_change_);
+    shift_ = shift_ + gain;
+  }
+
+  COGENS_INLINE F variance() const { return variance_ + variance_change_; }
+  COGENS_INLINE F gain_since(const F& centre, const F& shift) const { return (centre_ - centre) + (shift_ - shift); }
+  COGENS_INLINE const F& centre() const { return centre_; }
+  COGENS_INLINE const F& shift() const { return shift_; }
+
+ private:
+  F centre_, shift_;
+  F variance_, variance_change_;
+};
+
+/// An agent that learns as `Agent` does, bit for bit, and also keeps the estimators. Passes must end at the windows'
+/// ends. M is measured there from the urn itself, so the test is one of the fast arithmetic.
+///
+/// `Agent` supplies its `selection()`, the `next_reward` that a step would earn, and the m_k: `mean_reward(k)`, and
+/// `first_mean`, the m_0, which may move.
+template <LearningAgent Agent>
+class Proof {
+  using U = typename Agent::Lanes::U;
+  using F = typename Agent::Lanes::F;
+
+ public:
+  using Lanes = typename Agent::Lanes;
+  using Params = typename Agent::Params;
+
+  static Footprint footprint(const Params& params) { return Agent::footprint(params); }
+  static constexpr bool compact = Agent::compact;
+
+  template <class Site>
+  COGENS_INLINE void start(const Params& params, const Site& site) {
+    agent_.start(params, site);
+    first_mean_ = agent_.first_mean(params, site);
+    measure(params, site, moments_);  // from a centre of 0, which only finds M
+    open_window(params, site, 0);
+  }
+
+  COGENS_INLINE typename Lanes::M running(const Params& params) const { return agent_.running(params); }
+
+  template <class Site, class Trace>
+  COGENS_INLINE void advance(const Params& params, const Site& site, Steps steps, Trace& trace) {
+    if (steps.from > 0 && params.proof.begins_window(steps.from)) open_window(params, site, steps.from);
+    agent_.advance(params, site, steps, trace, [&](u32 step, const U& candidate, const F& a) {
+      variances_.add_product(moments_.variance(), 1.F);
+      moments_.reinforce(mean_reward(params, site, candidate), a);
+      if (Agent::first_mean_moves(params)) follow_first_mean(params, site);
+      // Halving rounds the weights, and no less often than this.
+      if (COGENS_RARELY(params.selection.halves_after(step + 1))) measure(params, site, moments_);
+    });
+  }
+
+  template <class Site, class Out>
+  COGENS_INLINE void observe(const Params& params, const Site& site, u32 step, Out& out) const {
+    agent_.observe(params, site, step, out);
+    RewardMoments<F> now = moments_;
+    measure(params, site, now);
+    const F gain = now.gain_since(opening_centre_, opening_shift_) * params.proof.gain_scale;
+    const F predicted = variances_.sum * params.rate * params.proof.gain_scale;
+    put_signed(now.centre() * params.proof.reward_scale, out);
+    put_signed((agent_.next_reward(params, site, step) - opening_reward_) * params.proof.reward_scale, out);
+    put_signed(gain, out);
+    put_signed(predicted, out);
+    const U size = put_signed(gain - predicted, out);
+    const Wide<U> square = multiply_wide(size, size);
+    const U high = square.high << 1 | square.low >> 31;
+    const U low = square.low & 0x7FFFFFFFU;
+    out.put(high);
+    out.put(low);
+    out.put(high + low);
+  }
+
+  template <class Site, class Out>
+  COGENS_INLINE void finish(const Params& params, const Site& site, u32 horizon, Out& out) const {
+    agent_.finish(params, site, horizon, out);
+  }
+
+ private:
+  /// Returns its size.
+  template <class Out>
+  COGENS_INLINE static U put_signed(const F& value, Out& out) {
+    constexpr u32 zero = 1U << 31;
+    const U size = to_word(min(absolute(value), 0x1.fffffep30F));
+    out.put(select(value < 0.F, zero - size, zero + size));
+    return size;
+  }
+
+  template <class Site, class Index>
+  COGENS_INLINE F mean_reward(const Params& params, const Site& site, const Index& k) const {
+    return select(U(k) == U(0U), first_mean_, Agent::mean_reward(params, site, k));
+  }
+
+  template <class Site>
+  COGENS_INLINE void measure(const Params& params, const Site& site, RewardMoments<F>& moments) const {
+    moments.measure([&](const auto& visit) {
+      agent_.selection().for_each_probability(agent_.selection().context(params.selection, site),
+                                              [&](u32 k, const F& q) { visit(q, mean_reward(params, site, k)); });
+    });
+  }
+
+  template <class Site>
+  COGENS_INLINE void follow_first_mean(const Params& params, const Site& site) {
+    const F mean = agent_.first_mean(params, site);
+    if (!COGENS_RARELY(any(mean < first_mean_))) return;  // a box only grows
+    const auto& selection = agent_.selection();
+    moments_.revalue(selection.first_probability(selection.context(params.selection, site)), first_mean_, mean);
+    first_mean_ = mean;
+  }
+
+  template <class Site>
+  COGENS_INLINE void open_window(const Params& params, const Site& site, u32 step) {
+    measure(params, site, moments_);
+    opening_centre_ = moments_.centre();
+    opening_shift_ = moments_.shift();
+    opening_reward_ = agent_.next_reward(params, site, step);
+    variances_ = {};
+  }
+
+  Agent agent_;
+  RewardMoments<F> moments_;
+  F first_mean_;
+  F opening_centre_, opening_shift_, opening_reward_;
+  portable::CompensatedSum<F> variances_;
+};
+
+}  // namespace cogens

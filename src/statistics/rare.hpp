@@ -1,0 +1,10 @@
+#pragma once
+
+#include "statistics/tally.hpp"
+
+namespace cogens {
+
+/// From the tally of the agents that were split, in groups of this size.
+RareEstimate rare_estimate(const Tally& tally, u32 group);
+
+}  // namespace cogens

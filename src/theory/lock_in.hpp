@@ -1,0 +1,14 @@
+#pragma once
+
+#include "cogens/result.hpp"
+
+namespace cogens {
+
+/// Two Bernoulli arms with means `better` > `worse`, a step of a, and the better arm's starting probability.
+struct TwoArms {
+  double better, worse, a, start;
+};
+
+LockIn lock_in(const TwoArms& arms);
+
+}  // namespace cogens
