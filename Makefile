@@ -18,10 +18,12 @@ configure:
 	@if command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; fi; cmake --preset $(PRESET) $(CMAKE_FLAGS)
 
 demo: all
-	@printf '\nThe experiment of Ilin et al. (2013): which model, of uniform, full and diag, fits 800 points?\n'
-	@for source in uniform full diag; do echo; $(COGENS) run oldl --set data.source=$$source || exit; done
-	@printf '\nThe paper reports the right model in 50 of 50 runs a source, after 9.15 epochs with an sd of 3.75.\n'
-	@printf 'It does not give its candidates, and ours are calibrated so that the right model wins: see docs/learners.md.\n'
+	@printf '\nThe experiment of Ilin et al. (2013): which model, of uniform, full and diag, fits 800 points?\n\n'
+	@$(COGENS) run oldl
+	@printf '\nThe word hunt of Yucelgen, Kuyumcu and Sengor: find the letters of BIRD, and learn their places.\n\n'
+	@$(COGENS) run artas
+	@printf '\nBoth papers beside what we measure, from small ensembles; `cogens reproduce` runs larger ones.\n\n'
+	@$(COGENS) reproduce --seconds 10
 
 test: configure
 	cmake --build --preset $(PRESET) --parallel $(JOBS)

@@ -171,6 +171,35 @@ def hunt_workloads(cogens: Cogens, plain: Path | None, font: Path | None, backen
     return workloads
 
 
+def dl_workloads(cogens: Cogens, faithful: Path | None, sklearn: Path, backend: str) -> list[Workload]:
+    place, scale = ("GPU", 1000) if backend == "gpu" else ("1 core", 1)
+    options = f"--backend {backend} --threads 1"
+    workloads = []
+    for learner, dimensions, agents in [
+        ("sequential-dl", 2, 60_000),
+        ("sequential-dl", 4, 30_000),
+        ("sequential-dl", 16, 6000),
+        ("batch-dl", 2, 4000),
+    ]:
+        name, study = f"{learner}, d = {dimensions}", f"{learner} --set data.dimensions={dimensions}"
+        if backend == "cpu":
+            workloads.append(
+                Workload(f"{name}, reference", cogens.rate(study, agents // 30, "--backend reference --threads 1"))
+            )
+        workloads.append(
+            Workload(f"{name}, {place}", cogens.rate(study, agents * scale, options), f"{name}, reference")
+        )
+    if faithful and backend == "cpu" and importlib.util.find_spec("sklearn"):
+        workloads.append(
+            Workload("scikit-learn", baseline_rate(sys.executable, sklearn, faithful, unit="agents"), "", "agents")
+        )
+        study = f"mixture --set data.file={shlex.quote(str(faithful))} --set models.components=[\\'full\\',\\'full\\']"
+        for learner in ("batch-dl", "sequential-dl"):
+            rate = cogens.rate(f"{study} --set learner={learner}", 1000, options, "agents")
+            workloads.append(Workload(f"Old Faithful, {learner}", rate, "scikit-learn", "agents"))
+    return workloads
+
+
 def time_workloads(workloads: list[Workload], repeats: int) -> list[Json]:
     """In rounds, so that a change in the machine's speed touches all of them alike."""
     for _ in range(repeats):
@@ -196,22 +225,26 @@ def main() -> None:
     parser.add_argument("--program", type=Path, default=here.parent / "build/cogens")
     parser.add_argument("--baselines", type=Path, default=here / "baselines", help="the folder of their sources")
     parser.add_argument("--font", type=Path, help="a BDF font with lower case, such as 8x13.bdf of X11")
+    parser.add_argument("--faithful", type=Path, help="Old Faithful as CSV, to race scikit-learn if it is installed")
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--memory", action="store_true", help="also compare peak memory at 10^6 and 10^7 agents")
     parser.add_argument("--json", type=Path, help="a file for the measurements")
     arguments = parser.parse_args()
 
     cogens = Cogens(arguments.program.resolve())
-    for study in ["throughput", "oldl", "artas"]:
+    for study in ["throughput", "oldl", "artas", "sequential-dl"]:
         print(study, output_of(cogens.program, "verify", study).splitlines()[-1])
     plain = build_baseline(arguments.baselines / "oldl_plain.cu", cogens.program.parent / "oldl_plain")
     plain_hunt = build_baseline(arguments.baselines / "artas_plain.cu", cogens.program.parent / "artas_plain")
     if not plain:
         print("The baselines need nvcc, so there are no ratios to them.")
     workloads = cpu_workloads(cogens, plain) + hunt_workloads(cogens, plain_hunt, arguments.font, "cpu")
+    sklearn = here / "baselines/mixture_sklearn.py"
+    workloads += dl_workloads(cogens, arguments.faithful, sklearn, "cpu")
     if cogens.supports("--backend gpu"):
         workloads += gpu_workloads(cogens, plain, arguments.baselines / "oldl_jax.py")
         workloads += hunt_workloads(cogens, plain_hunt, arguments.font, "gpu")
+        workloads += dl_workloads(cogens, None, sklearn, "gpu")
     else:
         print("There is no GPU, so there are no GPU rows.")
     record: Json = {"workloads": time_workloads(workloads, arguments.repeats)}

@@ -45,7 +45,6 @@ if(COGENS_WITH_CUDA)
   # Static, so that the program starts on a machine with no driver; named, so that a project without CUDA can link to us.
   find_package(CUDAToolkit REQUIRED GLOBAL)
   target_link_libraries(cogens_internal INTERFACE $<LINK_ONLY:CUDA::cudart_static>)
-  target_compile_definitions(cogens_internal INTERFACE COGENS_WITH_CUDA)
   target_compile_options(cogens_internal INTERFACE
     "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--default-stream=per-thread;--Werror=cross-execution-space-call>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-ffp-contract=off>")

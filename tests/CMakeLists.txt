@@ -5,7 +5,9 @@ add_executable(cogens_tests
   artas_test.cpp
   cli_test.cpp
   data_file_test.cpp
+  dl_test.cpp
   maths_test.cpp
+  mixture_test.cpp
   oldl_paper_test.cpp
   oldl_test.cpp
   operant_test.cpp
@@ -13,6 +15,7 @@ add_executable(cogens_tests
   puzzle_test.cpp
   random_test.cpp
   rare_test.cpp
+  reproduce_test.cpp
   results_test.cpp
   same_bits_test.cpp
   statistics_test.cpp

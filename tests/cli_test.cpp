@@ -71,6 +71,16 @@ TEST_F(Command, TheProofAndRareEventsAreToldInWords) {
   }
 }
 
+TEST_F(Command, AMixturePrintsItsOptimaAndItsFit) {
+  const Output output = shell("cogens run mixture --agents 64 --set data.mode=shared --out results");
+  for (const char* text : {"collapsed", "The highest optima", "The best fit: agent", "covariance"})
+    EXPECT_TRUE(output.says(text)) << text;
+  const auto fit = nlohmann::json::parse(read_text(scratch / "results/summary.json")).at("cells").at(0).at("fit");
+  EXPECT_TRUE(fit.at("means").at(0).is_null());
+  EXPECT_NEAR(fit.at("means").at(1).at(0), -3, 0.25);  // the leftmost, from 320 points of variance 1
+  EXPECT_NEAR(fit.at("log_likelihood"), fit.at("optima").at(0).at("log_likelihood"), 0.051);
+}
+
 TEST_F(Command, OldFaithfulIsFull) {
   SKIP_WITHOUT_OUTSIDE_DATA();
   const Output output =

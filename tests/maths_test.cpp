@@ -40,6 +40,15 @@ TEST(PortableMaths, LogisticIsWithinFourUlp) {
   EXPECT_LE(worst, 4);
 }
 
+TEST(PortableMaths, ExponentialsAreWithinTheirBounds) {
+  for (u32 bits = to_bits(1e-30F); from_bits(bits) <= 86; bits += 1009) {
+    for (const float x : {from_bits(bits), -from_bits(bits)}) {
+      ASSERT_LE(ulps(portable::exponential(x), std::exp(double{x})), 3 + std::abs(x) / 4) << x;
+      ASSERT_TRUE(std::abs(x) > 0.5 || ulps(portable::exponential_less_one(x), std::expm1(double{x})) <= 4) << x;
+    }
+  }
+}
+
 TEST(PortableMaths, SineAndCosineAreWithinThreeUlp) {
   double worst = 0;
   for (u64 turn = 1; turn < (u64{1} << 32); turn += 1021) {

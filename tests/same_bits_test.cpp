@@ -37,7 +37,7 @@ std::vector<std::string> failures(const std::vector<Check>& checks) {
 }
 
 TEST(SameBits, ForAnyThreadsTargetAndBatch) {
-  for (const std::string name : {"oldl", "throughput", "operant", "artas", "proof"}) {
+  for (const std::string name : {"oldl", "throughput", "operant", "artas", "proof", "sequential-dl"}) {
     const Study chosen = study(name, {"agents=257"});
     const std::string expected = findings(run(chosen, {.backend = "cpu", .threads = 1}));
     for (const unsigned threads : {2U, 7U})
@@ -150,7 +150,7 @@ TEST(Gpu, GivesTheCpusResults) {
   const gpu::Device device = gpu::find_device();
   const bool required = std::getenv("COGENS_REQUIRE_GPU") != nullptr;  // NOLINT(concurrency-mt-unsafe)
   if (!device.problem.empty() && !required) GTEST_SKIP() << device.problem;
-  for (const std::string name : {"oldl", "throughput", "operant", "artas", "proof"}) {
+  for (const std::string name : {"oldl", "throughput", "operant", "artas", "proof", "sequential-dl"}) {
     for (const std::string agents : {"agents=1", "agents=257", "agents=30000"}) {
       const Study chosen = study(name, {agents, "first_agent=4294967000"});
       const std::string expected = findings(run(chosen, {.backend = "cpu"}));

@@ -13,6 +13,8 @@
 
 namespace cogens {
 
+inline constexpr double max_horizon = 4e9;  ///< steps
+
 /// The meaning of a word that an agent writes.
 struct Column {
   enum class Type : std::uint8_t {
@@ -75,6 +77,17 @@ struct RarePlan {
   std::shared_ptr<const void> params;  ///< of agents whose only observation is their score
 };
 
+/// For agents that each fit a mixture, and whose records the host ranks.
+struct FitPlan {
+  std::size_t likelihood_column;  ///< among the model's own
+  int decimals;                   ///< to which log-likelihoods are rounded to tell optima apart
+  bool same_points;               ///< whether all agents are scored on the same ones
+  std::function<std::vector<FitComponent>(const std::vector<u32>& record)> components;
+  /// Single precision cannot rank the agents at one optimum, so this many of the best are scored again in double.
+  std::size_t finalists;
+  std::function<double(const std::vector<u32>& record)> log_likelihood;
+};
+
 /// A learner with every parameter fixed, ready to run on any backend.
 struct Model {
   std::vector<std::string> outcomes;
@@ -98,7 +111,7 @@ struct Model {
   std::vector<Picture> pictures;  ///< that a trace can paint, in order, without their pixels
   Layout layout;
   u32 usual_mark_spacing = 1;  ///< in steps
-  u64 usual_agents = 100'000;
+  u64 usual_agents = 100'000, usual_verified_agents = 2000;
 
   std::vector<Row> tables;
   std::shared_ptr<const void> params;
@@ -110,6 +123,7 @@ struct Model {
 
   std::optional<ProofTest> proof;
   std::optional<RarePlan> rare;
+  std::optional<FitPlan> fits;
   std::function<Theory(const std::vector<u32>& marks)> theory;  ///< if the learner has any
 
   std::optional<DataReport> data;  ///< for a user's file

@@ -129,6 +129,30 @@ struct RareEstimate {
   Share plain;  ///< `wrong` among the plain agents
 };
 
+/// A uniform one has no mean or covariance.
+struct FitComponent {
+  std::string kind;
+  double weight;
+  std::vector<double> mean;
+  std::vector<std::vector<double>> covariance;
+};
+
+/// The agents that did not collapse, and ended at one rounded log-likelihood.
+struct Optimum {
+  double log_likelihood;
+  Share agents;
+};
+
+/// The mixture of the agent with the highest likelihood, in the data's own units.
+struct Fit {
+  std::uint64_t agent;
+  bool collapsed;    ///< only if every agent is
+  bool same_points;  ///< if agents have their own, their likelihoods are not comparable, and there are no optima
+  double log_likelihood;
+  std::vector<FitComponent> components;
+  std::vector<Optimum> optima;  ///< the highest, from the top
+};
+
 /// How a user's file was read, and what classical model selection makes of it.
 struct DataReport {
   std::string file;
@@ -136,7 +160,7 @@ struct DataReport {
   std::vector<std::string> notes;  ///< columns and rows that were left out, and why
   std::uint64_t rows = 0, rows_left_out = 0;
   std::vector<std::pair<std::string, double>> bic;  ///< by model, less the smallest
-  double answer_share = 0;                          ///< what a model must win to be the answer
+  double answer_share = 0;  ///< what a model must win to be the answer; 0 if there is none to give
 };
 
 /// Metrics and shares that belong in one table. That of a quantity and a row is called QUANTITY_ROW.
@@ -149,6 +173,7 @@ struct Breakdown {
 /// How to show a cell to people.
 struct Layout {
   std::vector<std::string> heading_keys;
+  std::string best_remark = "best reward";
   std::vector<std::pair<std::string, std::string>> outcome_shares;  ///< beside the outcomes, each with a remark
   std::vector<Breakdown> tables;
 };
@@ -165,6 +190,7 @@ struct CellResult {
   std::vector<CurvePoint> curves;
   std::optional<DataReport> data;
   std::string answer;  ///< with `data`: a model, or "undecided"
+  std::optional<Fit> fit;
   std::optional<Theory> theory;
   std::optional<ProofResult> proof;
   std::optional<RareEstimate> rare;

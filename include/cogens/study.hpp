@@ -30,7 +30,7 @@ class Study {
     std::filesystem::path directory;            ///< what a relative path is relative to
     std::optional<std::string> bare_word = {};  ///< as it was assigned, for a key that takes text and a word such as 42
 
-    bool built_in = false;  ///< then it lapses if the study is given a learner that has no such key
+    bool built_in = false;  ///< then it lapses if changes to the study leave it without effect
 
     /// The start of a message about it.
     [[nodiscard]] std::string place() const { return origin.empty() ? "" : origin + ": "; }

@@ -41,9 +41,7 @@ Kernels kernels_for(Target target, const typename Learner::Params& params) {
 #elif defined(__aarch64__)
   if (target == Target::neon) return neon_kernels<Learner>(params);
 #endif
-#ifdef COGENS_WITH_CUDA
   if (target == Target::cuda) return cuda_kernels<Learner>(params);
-#endif
   return target == Target::gpu_layout ? gpu_layout_kernels<Learner>(params) : portable_kernels<Learner>(params);
 }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "cli/text.hpp"
+#include "results/text.hpp"
 
 namespace cogens::cli {
 namespace {

@@ -8,13 +8,15 @@
 #include <ctime>
 #include <iostream>
 
+#include "cli/claim_lines.hpp"
 #include "cli/pictures.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/report.hpp"
 #include "cli/show.hpp"
-#include "cli/text.hpp"
 #include "cogens/learner.hpp"
 #include "cogens/run.hpp"
+#include "results/text.hpp"
+#include "study/cell.hpp"
 
 namespace cogens::cli {
 namespace {
@@ -39,6 +41,8 @@ struct Arguments {
   std::string out;
   bool json = false, keys = false;
   std::string agent, cell = "0";
+  double seconds = 60;
+  u64 first_seed = 1;
 
   [[nodiscard]] Study with_changes(Study changed) const {
     for (const std::string& assignment : assignments) changed.assign(assignment);
@@ -99,11 +103,10 @@ std::vector<std::pair<std::string, Study>> studies_to_verify(const Arguments& ar
 }
 
 Exit verify_command(const Arguments& arguments) {
-  constexpr std::int64_t usual_agents = 2000;
   std::map<Check::Status, int> counts;
   for (auto& [title, study] : studies_to_verify(arguments)) {
-    const std::vector<Check> checks =
-        verify(arguments.with_changes(study.set("agents", usual_agents)), arguments.options);
+    study.set("agents", static_cast<std::int64_t>(resolve(arguments.with_changes(study)).model.usual_verified_agents));
+    const std::vector<Check> checks = verify(arguments.with_changes(study), arguments.options);
     std::cout << title << '\n';
     for (const Check& check : checks) {
       ++counts[check.status];
@@ -118,15 +121,30 @@ Exit verify_command(const Arguments& arguments) {
   return counts[Check::Status::failed] > 0 ? fault : done;
 }
 
+Exit reproduce_command(const Arguments& arguments) {
+  const std::vector<Claim> claims = [&] {
+    ProgressBar bar;
+    Options options = arguments.options;
+    options.progress = [&](const Progress& progress) { bar.show(progress); };
+    return reproduce(arguments.seconds, arguments.first_seed, options);
+  }();
+  std::cout << (arguments.json ? claims_json(claims) : claim_lines(claims));
+  return done;
+}
+
+void add_thread_option(CLI::App& command, Arguments& arguments) {
+  command.add_option("--threads", arguments.options.threads, "CPU threads (default: all)")
+      ->type_name("N")
+      ->check(CLI::Range(1, static_cast<int>(max_threads)));
+}
+
 void add_study_options(CLI::App& command, Arguments& arguments, const std::string& agents_help) {
   command.add_option("--agents", arguments.agents, agents_help)->type_name("N");
   command.add_option("--seed", arguments.seed, "The seed, below 2^53")->type_name("S");
   command.add_option("--set", arguments.assignments, "Change a key; VALUE is TOML or a bare word")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
-  command.add_option("--threads", arguments.options.threads, "CPU threads (default: all)")
-      ->type_name("N")
-      ->check(CLI::Range(1, static_cast<int>(max_threads)));
+  add_thread_option(command, arguments);
 }
 
 Exit main(int argc, char** argv) {
@@ -159,7 +177,18 @@ Exit main(int argc, char** argv) {
 
   CLI::App& verify = *app.add_subcommand("verify", "Check the fast paths against each other and against the reference");
   verify.add_option("STUDY", arguments.study, study_help + " (default: a suite for every learner)");
-  add_study_options(verify, arguments, "Agents to compare (default: 2000)");
+  add_study_options(verify, arguments, "Agents to compare (default: 2000, or 100 for a mixture)");
+
+  CLI::App& reproduce =
+      *app.add_subcommand("reproduce", "Set both papers' figures and claims beside ours, each with a verdict");
+  reproduce.add_option("--seconds", arguments.seconds, "About how long to take (default: 60)")
+      ->type_name("T")
+      ->check(CLI::Range(0.0, 1e6));
+  reproduce.add_option("--seed", arguments.first_seed, "The seed, below 2^53")
+      ->type_name("S")
+      ->check(CLI::Range(u64{0}, (u64{1} << 53) - 1));
+  reproduce.add_flag("--json", arguments.json, "Print JSON in place of the tables");
+  add_thread_option(reproduce, arguments);
 
   try {
     app.parse(argc, argv);
@@ -169,6 +198,7 @@ Exit main(int argc, char** argv) {
   if (run.parsed()) return run_command(arguments);
   if (show.parsed()) return show_command(arguments);
   if (replay.parsed()) return replay_command(arguments);
+  if (reproduce.parsed()) return reproduce_command(arguments);
   if (verify.parsed()) return verify_command(arguments);
   std::cerr << app.help();
   return bad_input;
@@ -183,7 +213,7 @@ int main(int argc, char** argv) {
     if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
     return status;
   } catch (const std::exception& error) {
-    std::cerr << "cogens: " << cogens::cli::printable(error.what()) << '\n';
+    std::cerr << "cogens: " << cogens::printable(error.what()) << '\n';
     return dynamic_cast<const cogens::InputError*>(&error) != nullptr ? cogens::cli::bad_input : cogens::cli::fault;
   }
 }

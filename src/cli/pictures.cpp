@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-#include "cli/text.hpp"
+#include "results/text.hpp"
 
 namespace cogens::cli {
 

@@ -5,7 +5,7 @@
 
 #include <cstdio>
 
-#include "cli/text.hpp"
+#include "results/text.hpp"
 
 namespace cogens::cli {
 

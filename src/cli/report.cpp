@@ -7,8 +7,9 @@
 #include <numeric>
 
 #include "cli/breakdown.hpp"
-#include "cli/text.hpp"
+#include "cli/fit_lines.hpp"
 #include "cli/theory_lines.hpp"
+#include "results/text.hpp"
 
 namespace cogens::cli {
 namespace {
@@ -53,9 +54,7 @@ std::string outcome_table(const CellResult& cell) {
   for (std::size_t i = 0; i < std::min(winners.size(), most_outcomes); ++i) {
     const bool best = std::ranges::count(cell.best, winners[i].name) > 0;
     text += share_line(winners[i].name, winners[i].agents,
-                       !best                   ? ""
-                       : cell.best.size() == 1 ? "best reward"
-                                               : "best reward, tied");
+                       !best ? "" : cell.layout.best_remark + (cell.best.size() == 1 ? "" : ", tied"));
   }
   if (winners.size() > most_outcomes)
     text += fmt::format("  and {} rarer ones, which --json lists\n", winners.size() - most_outcomes);
@@ -119,8 +118,9 @@ std::string answer_lines(const CellResult& cell, const DataReport& data) {
     text +=
         fmt::format("  No model won {:g}% of the agents: {}. The leader is not an answer.\n", 100 * data.answer_share,
                     cell.outcomes.back().agents.share > 0.5 ? "most did not converge within the horizon"
-                                                            : "the models' rewards are too close at this rate");
+                                                            : "the models are too close at this rate");
   }
+  if (data.bic.empty()) return text;
   std::vector<std::string> scores;
   scores.reserve(data.bic.size());
   for (const auto& [model, bic] : data.bic) scores.push_back(fmt::format("{} {:.1f}", model, bic));
@@ -137,10 +137,11 @@ std::string measured_lines(const CellResult& cell) {
 
 std::string explained_lines(const CellResult& cell) {
   std::string text;
+  if (cell.fit) text += "\n" + fit_lines(*cell.fit);
   if (cell.theory) text += "\n" + theory_lines(*cell.theory);
   if (cell.rare) text += "\n" + rare_lines(*cell.rare);
   if (cell.proof) return text + "\n" + proof_lines(*cell.proof);
-  return cell.data ? text + "\n" + answer_lines(cell, *cell.data) : text;
+  return cell.data && !cell.answer.empty() ? text + "\n" + answer_lines(cell, *cell.data) : text;
 }
 
 std::string run_lines(const Result& result) {

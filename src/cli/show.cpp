@@ -42,7 +42,7 @@ std::string key_table(const std::string& title, const std::vector<Key>& keys) {
 std::string list_studies() {
   std::string text;
   for (const Learner& learner : learners()) {
-    for (const BuiltInStudy& study : learner.studies) text += fmt::format("{:<12}{}\n", study.name, study.description);
+    for (const BuiltInStudy& study : learner.studies) text += fmt::format("{:<15}{}\n", study.name, study.description);
   }
   return text;
 }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/text.hpp"
+#include "results/text.hpp"
 
 namespace cogens::cli {
 namespace {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "statistics/fits.hpp"
+
 namespace cogens {
 namespace {
 
@@ -141,7 +143,10 @@ bool run_batch(const Cell& cell, Engine& engine, const PassCosts& costs, bool wi
   if (!advance_to(horizon)) return false;
   if (cell.group > 0) estimates.multiply(engine.split(batch.count, {horizon, cell.group, true}));
   estimates.add_to(batch.tally);
-  add_records(engine.finish(batch.count, horizon, with_words), batch);
+  const std::optional<FitPlan>& fits = cell.model.fits;
+  add_records(engine.finish(batch.count, horizon, with_words || fits), batch);
+  for (u32 slot = 0; fits && slot < batch.count; ++slot)
+    add_fit(cell.model, *fits, batch.first_agent + slot, batch.record(slot), batch.tally.fits);
   if (cell.model.self_paced) monitor(static_cast<u64>(batch.tally.record[steps_column].sum), 0);
   return true;
 }

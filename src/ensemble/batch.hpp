@@ -16,6 +16,11 @@ struct Batch {
   std::vector<u32> words = {};  ///< the records, if asked for
 
   [[nodiscard]] u32 word(u32 column, u32 slot) const { return words[std::size_t{column} * count + slot]; }
+  [[nodiscard]] std::vector<u32> record(u32 slot) const {
+    std::vector<u32> columns(words.size() / count);
+    for (u32 column = 0; column < columns.size(); ++column) columns[column] = word(column, slot);
+    return columns;
+  }
 };
 
 /// What a backend's passes cost, which decides how the work is cut up.

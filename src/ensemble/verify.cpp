@@ -26,10 +26,7 @@ struct Run {
 Run run_with_records(const Cell& cell, const Options& options) {
   Run run;
   run.tally = simulate(cell, choose_backend(cell, options), options, [&](const Batch& batch) {
-    for (u32 slot = 0; slot < batch.count; ++slot) {
-      std::vector<u32>& record = run.records.emplace_back();
-      for (u32 column = 0; column < cell.model.record_words(); ++column) record.push_back(batch.word(column, slot));
-    }
+    for (u32 slot = 0; slot < batch.count; ++slot) run.records.push_back(batch.record(slot));
   });
   return run;
 }
@@ -55,7 +52,9 @@ bool follows(const Model& model, const std::vector<u32>& fast, const std::vector
     const Column& column = model.record[i];
     const double expected = column.decode(exact[first_own_column + i]);
     const double gap = std::abs(column.decode(fast[first_own_column + i]) - expected);
-    if (std::isnan(gap) || gap > column.tolerance * std::max(1.0, std::abs(expected))) return false;
+    if (std::isnan(gap) || gap > column.tolerance * std::max(column.type == Column::Type::real ? column.unit : 1,
+                                                             std::abs(expected - column.offset)))
+      return false;
   }
   return true;
 }
@@ -81,7 +80,7 @@ Check same_curves(const Cell& cell, const Run& fast, const Run& exact) {
       if (curve.type == Column::Type::label) continue;
       const Estimate a = estimate(fast.tally.marks[mark].quantities[i], cell.agents, curve);
       const Estimate b = estimate(exact.tally.marks[mark].quantities[i], cell.agents, curve);
-      const double rounding = 1e-5 * std::max(1.0, std::abs(b.mean));
+      const double rounding = curve.unit + 1e-5 * std::max(1.0, std::abs(b.mean));
       if (std::abs(a.mean - b.mean) > 2 * std::hypot(a.se, b.se) + rounding) {
         return {name, Status::failed,
                 fmt::format("{} at step {} is {:.6g}, not {:.6g}", curve.name, cell.marks[mark], a.mean, b.mean)};

@@ -246,8 +246,8 @@ Model prepare(Settings& settings, u64 seed) {
 
 }  // namespace
 
-Learner artas_learner() {
-  return {
+std::vector<Learner> artas_learners() {
+  return {{
       .name = "artas",
       .keys = artas_keys(),
       .studies = {{"artas", "The word hunt of Yucelgen, Kuyumcu and Sengor: ART-AS finds and spells BIRD"}},
@@ -256,7 +256,7 @@ Learner artas_learner() {
                  {"puzzle.word=MISSISSIPPI", "puzzle.distractors=", "as.streak=2", "as.cap=40", "art.cap=6"},
                  {"probe.enabled=true", "art.rho=0.95", "art.d1=0.2", "puzzle.distractors=ACEFGHJKLMNOPQSTUVWXYZ"}},
       .prepare = prepare,
-  };
+  }};
 }
 
 }  // namespace cogens

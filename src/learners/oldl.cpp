@@ -9,6 +9,7 @@
 #include <numbers>
 
 #include "cogens/numerics/table_maths.hpp"
+#include "learners/fast_data.hpp"
 #include "learners/oldl_rewards.hpp"
 #include "learners/registry.hpp"
 #include "learners/selection_kernels.hpp"
@@ -17,34 +18,6 @@
 
 namespace cogens {
 namespace {
-
-DataParams data_params(const OldlProblem& problem) {
-  DataParams data{};
-  data.grid = ShuffleGrid::covering(problem.points);
-  data.dimensions = static_cast<u32>(problem.dimensions());
-  data.mode = problem.mode;
-  data.order = problem.order;
-  data.source.uniform = problem.source == SourceKind::uniform;
-  data.source.carry = static_cast<float>(problem.correlation);
-  const double fresh = data.source.uniform ? std::numbers::sqrt3 : 1;
-  for (u32 i = 0; i < data.dimensions; ++i) {
-    const double kept = i == 0 ? 0 : problem.correlation;
-    data.source.scale[static_cast<int>(i)] = static_cast<float>(problem.sds[i] * fresh * std::sqrt(1 - kept * kept));
-  }
-  return data;
-}
-
-Points draw_points(const DataParams& data, u64 seed, Purpose purpose, u32 first, u32 count) {
-  const RandomKey key = RandomKey::from_seed(seed);
-  const RandomStream<ScalarLanes> random{&key, {0, 0}};
-  Points points{data.dimensions, {}};
-  points.values.reserve(std::size_t{count} * data.dimensions);
-  for (u32 n = 0; n < count; ++n) {
-    const auto x = generate_point<ScalarLanes, max_dimensions>(data, random, purpose, first + n);
-    points.values.insert(points.values.end(), &x[0], &x[0] + data.dimensions);
-  }
-  return points;
-}
 
 void add_candidates(const OldlProblem& problem, const OldlParams& params, TableBuilder& tables) {
   for (u32 word = 0; word < 4 * params.rows_per_candidate(); ++word) tables.add(0U);
@@ -55,25 +28,6 @@ void add_candidates(const OldlProblem& problem, const OldlParams& params, TableB
       for (std::size_t j = 0; j <= i; ++j) tables.add(gaussian.whitening[i][j] / std::numbers::sqrt2);
     }
     tables.finish_row();
-  }
-}
-
-void add_points(const Points& points, const DataParams& data, TableBuilder& tables) {
-  for (std::size_t n = 0; n < points.size(); ++n) {
-    for (u32 i = 0; i < data.words_per_point(); ++i) tables.add(i < data.dimensions ? points.at(n, i) : 0.0);
-  }
-}
-
-/// Without `bounds` the box starts empty.
-void set_box(const OldlProblem& problem, const std::optional<Bounds>& bounds, OldlParams& params) {
-  constexpr double far = 1e30;
-  for (int i = 0; i < max_dimensions; ++i) {
-    const auto column = static_cast<std::size_t>(i);
-    const bool used = column < problem.dimensions();
-    params.min_side[i] = used ? static_cast<float>(problem.sds[column]) : 1;
-    if (!used) continue;
-    params.low[i] = static_cast<float>(bounds ? bounds->low[column] : far);
-    params.high[i] = static_cast<float>(bounds ? bounds->high[column] : -far);
   }
 }
 
@@ -122,49 +76,29 @@ std::vector<std::string> broken_assumptions(const OldlProblem& problem) {
   return broken;
 }
 
-void declare_data(OldlProblem& problem, Model& model) {
-  for (std::size_t i = 0; i < problem.dimensions(); ++i) {
-    const auto& user = problem.user_data;
-    model.trace.push_back(
-        {fmt::format("x{}", i), Column::Type::real, user ? user->sds[i] : 1, user ? user->means[i] : 0});
-  }
-  if (!problem.user_data) return;
-  model.data = problem.user_data->report;
-  model.inputs.push_back({data_copy, std::move(problem.data_file)});
-  model.usual_agents = 2000;  // each takes 10 to 200 times as many steps, and the answer is a share
-}
-
 Model prepare(Settings& settings, u64 seed) {
   const auto shared_problem = std::make_shared<OldlProblem>(read_oldl_problem(settings));
   OldlProblem& problem = *shared_problem;
   OldlParams params{};
-  params.data = data_params(problem);
+  const FastData data(problem, problem.sds, seed, problem.level(0));
+  params.data = data.params;
+  params.box = data.box;
   params.rate = static_cast<float>(problem.selection.rate);
-  params.cutoff = static_cast<float>(problem.level(0));
   params.max_reward = static_cast<float>(problem.max_reward());
-  params.running_box = problem.running_box;
 
-  // A stream's fixed box bounds the points that `shared` would use.
   const bool shared = problem.mode == DataMode::shared;
-  const bool common_box = !problem.running_box && problem.mode != DataMode::own;
-  const bool draws_points = !problem.user_data && (shared || common_box);
-  const Points drawn = draw_points(params.data, seed, Purpose::shared_point, 0, draws_points ? problem.points : 0);
-  const Points& points = problem.user_data ? problem.user_data->points : drawn;
-  const std::optional<Bounds> box = common_box ? std::optional(Bounds::of(points)) : std::nullopt;
-  set_box(problem, box, params);
   const auto survey = [&](u32 first, u32 count) {
     return draw_points(params.data, seed, Purpose::survey_point, first, count);
   };
-  const MeanRewards means = shared
-                                ? mean_rewards(problem, points)
-                                : survey_rewards(problem, survey, box, wants_proof(settings) || wants_rare(settings));
+  const MeanRewards means =
+      shared ? mean_rewards(problem, data.points())
+             : survey_rewards(problem, survey, data.bounds, wants_proof(settings) || wants_rare(settings));
   if (problem.mode == DataMode::stream) problem.stream_rewards = means.by_candidate;
 
   TableBuilder tables;
   add_candidates(problem, params, tables);
   params.data.points_at = tables.size() / 4;
-  if (shared) add_points(points, params.data, tables);
-  tables.finish_row();
+  if (shared) data.add_points(tables);
   params.mean_rewards_at = tables.size() / 4;
   for (const double mean : means.by_candidate) {
     tables.add(mean);
@@ -175,7 +109,8 @@ Model prepare(Settings& settings, u64 seed) {
   const RewardSizes sizes = reward_sizes(problem, means);
   params.reward_scale = static_cast<float>(sizes.scale);
   params.selection = set_up_selection(problem.selection, problem.models, sizes, tables, model);
-  declare_data(problem, model);
+  declare_data(problem, std::vector<double>(problem.dimensions(), 1), model);
+  if (model.data) model.usual_agents = 2000;  // each takes 10 to 200 times as many steps, and the answer is a share
   model.best_outcomes = means.best_models;
   use_selection_kernels<Oldl>(settings, problem.selection, means, reward_range(problem, means), params, tables, model);
   model.theory = [shared_problem, means](const std::vector<u32>& marks) {
@@ -195,8 +130,8 @@ Model prepare(Settings& settings, u64 seed) {
 
 }  // namespace
 
-Learner oldl_learner() {
-  return {
+std::vector<Learner> oldl_learners() {
+  return {{
       .name = "oldl",
       .keys = oldl_keys(),
       .studies = {{"oldl", "The experiment of Ilin et al. (2013): OL-DL finds the model of 800 points"},
@@ -227,7 +162,7 @@ Learner oldl_learner() {
                  {"proof.windows=7", "data.points=70", "learning.rate=1e-4", "rare.group=128"},
                  {"proof.windows=3", "data.mode=stream", "data.dimensions=3", "models.box=fixed", "stop.max_epochs=1"}},
       .prepare = prepare,
-  };
+  }};
 }
 
 }  // namespace cogens

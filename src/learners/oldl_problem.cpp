@@ -8,12 +8,10 @@
 
 #include "cogens/numerics/table_maths.hpp"
 #include "learners/proof_setup.hpp"
-#include "study/files.hpp"
 
 namespace cogens {
 namespace {
 
-constexpr std::uintmax_t max_file_mib = 2048;
 constexpr double user_data_horizon = 2e6;  // learning takes a number of steps, whatever N is
 constexpr double user_data_proof_horizon = 4e4;
 
@@ -22,36 +20,6 @@ struct Preset {
 };
 constexpr Preset tuned{1.25, 8, 1.5, 0.9, 0.6, 0.9};
 constexpr Preset plain{2, 4, 4, 0.8, 0.5, 0.8};
-
-void read_user_data(Settings& settings, OldlProblem& problem) {
-  const auto file = settings.get<std::string>("data.file");
-  std::vector<std::string> wanted;
-  if (settings.given("data.columns")) wanted = settings.get<std::vector<std::string>>("data.columns");
-  problem.data_file = read_file(file, max_file_mib);
-  const DataSet& data = problem.user_data.emplace(read_data_set(file, problem.data_file, wanted));
-  settings.get("data.columns", data.report.columns);
-  problem.source = SourceKind::file;
-  problem.points = static_cast<u32>(data.points.size());
-  problem.sds.assign(data.points.dimensions, 1);
-}
-
-void read_source(Settings& settings, OldlProblem& problem) {
-  const auto source = settings.get<std::string>("data.source");
-  problem.source = source == "uniform" ? SourceKind::uniform : source == "full" ? SourceKind::full : SourceKind::diag;
-  problem.points = static_cast<u32>(settings.get<std::int64_t>("data.points"));
-  problem.sds.assign(static_cast<std::size_t>(settings.get<std::int64_t>("data.dimensions")), 1);
-}
-
-/// Off the automatic grid, a source's columns need not have a standard deviation of 1. Returns the unit.
-double read_scales(Settings& settings, OldlProblem& problem) {
-  if (problem.source == SourceKind::diag) {
-    problem.sds = settings.get<std::vector<double>>("data.diag_sds");
-    if (problem.sds.size() != 2) settings.refuse("data.diag_sds", "; give two standard deviations");
-  }
-  const auto unit = settings.get<double>("data.unit");
-  for (double& sd : problem.sds) sd *= unit;
-  return unit;
-}
 
 template <std::size_t N>
 std::array<int, N> read_counts(Settings& settings, const std::string& key) {
@@ -88,7 +56,7 @@ GridSpec read_grid_spec(Settings& settings, const Preset& preset, bool automatic
 
 void read_grid(Settings& settings, OldlProblem& problem) {
   const bool user_data = problem.source == SourceKind::file;
-  const bool must_be_automatic = user_data || problem.dimensions() != 2;
+  const bool must_be_automatic = problem.must_be_standard();
   const auto name = settings.get<std::string>("models.grid", must_be_automatic ? "auto" : "tuned");
   const bool automatic = name == "auto";
   if (must_be_automatic && !automatic) {
@@ -138,13 +106,7 @@ void read_learning(Settings& settings, OldlProblem& problem) {
                                std::ceil((proof ? user_data_proof_horizon : user_data_horizon) / problem.points))
       : proof   ? settings.get("stop.max_epochs", 10.0)
                 : settings.get<double>("stop.max_epochs");
-  const double steps = std::round(epochs * problem.points);
-  if (steps < 1 || steps > max_horizon) {
-    settings.refuse("stop.max_epochs",
-                    fmt::format(", which is {} steps of {} points an epoch; choose from 1 to {} steps", steps,
-                                problem.points, max_horizon));
-  }
-  selection.horizon = static_cast<u32>(steps);
+  selection.horizon = horizon_in_steps(settings, problem, epochs);
   read_proof(settings, selection);
 }
 
@@ -169,24 +131,12 @@ void report_bic(Settings& settings, DataSet& data, const OldlProblem& problem) {
 
 std::vector<Key> oldl_keys() {
   using Type = Key::Type;
-  const std::string synthetic = "not with data.file";
   const auto by_preset = [](double Preset::* field, const char* more = "") {
     return fmt::format("{} with models.grid = \"plain\"{}", plain.*field, more);
   };
   // clang-format off
   std::vector<Key> keys{
-      {"data.source", Type::choice, "full", "The distribution of synthetic points.", 0, 0, {"uniform", "full", "diag"}, synthetic},
-      {"data.file", Type::path, std::nullopt, "Your own points, as CSV or other delimited text, in place of a source.", 0, 0, {}, {}, data_copy},
-      {"data.columns", Type::names, std::nullopt, "The file's columns to use; 1 to 16.", 0, 0, {}, "every column of measurements; only with data.file"},
-      {"data.mode", Type::choice, "own", "Each agent draws its own points once, all share one set, or every point is fresh.", 0, 0, {"own", "shared", "stream"}, "\"shared\" with data.file"},
-      {"data.order", Type::choice, "shuffle", "Reshuffle every epoch, or draw rows with replacement. A stream has no order.", 0, 0, {"shuffle", "replace"}},
-      {"data.points", Type::integer, 800, "N, the points in a data set and in an epoch.", 1, max_points, {}, synthetic},
-      {"data.dimensions", Type::integer, 2, "d, the coordinates of a point.", 1, max_dimensions, {}, synthetic},
-      {"data.unit", Type::real, 1.0, "Scales the source and the candidates together.", 1e-6, 1e6, {}, "not with the automatic grid"},
-      {"data.correlation", Type::real, tuned.source_correlation, "ρ: columns i and j have correlation ρ^abs(i-j).", -0.9999, 0.9999, {}, by_preset(&Preset::source_correlation, "; only for the full source")},
-      {"data.diag_sds", Type::reals, std::vector{2.0, 0.5}, "The two standard deviations, in units.", 1e-3, 1e3, {}, "only for the diag source, and not with the automatic grid"},
       {"models.grid", Type::choice, "tuned", "The Gaussian candidates: a preset, or built from the data's correlations.", 0, 0, {"tuned", "plain", "auto"}, "\"auto\" with data.file or unless data.dimensions is 2"},
-      {"models.box", Type::choice, "running", "The uniform model's box takes in each point as it comes, or bounds the data set from the start.", 0, 0, {"running", "fixed"}, "\"fixed\" with data.file"},
       {"models.scale", Type::real, 1.0, "Multiplies every candidate's standard deviations.", 1e-3, 1e3},
       {"models.size_span", Type::real, tuned.size_span, "Sizes run from 1 / span to span.", 1, 100, {}, by_preset(&Preset::size_span)},
       {"models.full_ratio_span", Type::real, tuned.full_ratio_span, "The same for the full candidates' ratios of standard deviations.", 1, 100, {}, by_preset(&Preset::full_ratio_span)},
@@ -203,25 +153,17 @@ std::vector<Key> oldl_keys() {
       {"answer.share", Type::real, 0.9, "The share of all agents that a model must win to be the answer.", 0.51, 1, {}, "only with data.file"},
   };
   // clang-format on
+  const std::vector<Key> data = data_keys({"uniform", "full", "diag"});
+  keys.insert(keys.begin(), data.begin(), data.end());
+  std::ranges::find(keys, "data.correlation", &Key::name)
+      ->follows.insert(0, by_preset(&Preset::source_correlation, "; "));
   std::ranges::move(selection_keys(), std::back_inserter(keys));
   return keys;
 }
 
 OldlProblem read_oldl_problem(Settings& settings) {
   OldlProblem problem{};
-  const bool user_data = settings.given("data.file");
-  const auto mode = settings.get<std::string>("data.mode", user_data ? "shared" : "own");
-  if (user_data && mode != "shared") {
-    settings.refuse("data.mode", ", but all agents share the points of data.file; set it to \"shared\" or remove it");
-  }
-  problem.mode = mode == "own" ? DataMode::own : mode == "shared" ? DataMode::shared : DataMode::stream;
-  problem.order = settings.get<std::string>("data.order") == "shuffle" ? DataOrder::shuffle : DataOrder::replace;
-  problem.running_box = settings.get<std::string>("models.box", user_data ? "fixed" : "running") == "running";
-  if (user_data) {
-    read_user_data(settings, problem);
-  } else {
-    read_source(settings, problem);
-  }
+  static_cast<DataProblem&>(problem) = read_data_problem(settings);
   read_grid(settings, problem);
   set_priors(problem);
   read_learning(settings, problem);

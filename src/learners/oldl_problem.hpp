@@ -3,34 +3,18 @@
 
 #include <algorithm>
 
-#include "cogens/learners/data.hpp"
+#include "learners/data_problem.hpp"
 #include "learners/selection_setup.hpp"
 #include "study/grid.hpp"
 
 namespace cogens {
 
-inline constexpr const char* data_copy = "data.txt";  ///< what a results folder calls data.file
-
-enum class SourceKind : std::uint8_t { uniform, full, diag, file };
-
-struct OldlProblem {
-  SourceKind source;
-  DataMode mode;
-  DataOrder order;
-  u32 points;
-  std::vector<double> sds;  ///< of each column of the data, as the learner sees them
-  double correlation;       ///< of the full source
-  std::optional<DataSet> user_data;
-  std::string data_file;  ///< the bytes that `user_data` came from
-
+struct OldlProblem : DataProblem {
   Grid grid;
   std::vector<std::string> models;
-  bool running_box;
   double cutoff;
   SelectionSpec selection;
   std::vector<double> stream_rewards;  ///< the candidates' mean rewards on a stream, which can only be sampled
-
-  [[nodiscard]] std::size_t dimensions() const { return sds.size(); }
 
   /// A + log g + c, whose positive part is cubed to give the reward.
   [[nodiscard]] double level(double log_g) const { return cutoff + grid.reward_offset + log_g; }

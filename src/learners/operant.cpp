@@ -157,8 +157,8 @@ std::string descending_means(int arms) {
 
 }  // namespace
 
-Learner operant_learner() {
-  return {
+std::vector<Learner> operant_learners() {
+  return {{
       .name = "operant",
       .keys = keys(),
       .studies = {{"operant", "Operant learning on a two-armed Bernoulli bandit"}},
@@ -170,7 +170,7 @@ Learner operant_learner() {
                  {"proof.windows=3", descending_means(7), "learning.rate=0.7", "stop.max_steps=10"},
                  {"proof.windows=4", descending_means(130), "rare.group=64", "stop.max_steps=300"}},
       .prepare = prepare,
-  };
+  }};
 }
 
 }  // namespace cogens

@@ -5,7 +5,7 @@
 
 namespace cogens {
 
-#define COGENS_REGISTER(name) Learner name##_learner();
+#define COGENS_REGISTER(name) std::vector<Learner> name##_learners();
 #include "registered_learners.inc"
 #undef COGENS_REGISTER
 

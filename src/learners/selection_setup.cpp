@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <limits>
 #include <numbers>
 
@@ -78,12 +77,6 @@ std::vector<Key> selection_keys() {
   std::ranges::move(proof_keys(), std::back_inserter(keys));
   std::ranges::move(rare_keys(), std::back_inserter(keys));
   return keys;
-}
-
-std::vector<Row> TableBuilder::rows() const {
-  std::vector<Row> rows(words_.size() / 4 + 2);  // spare, since SIMD lanes read a pair of words as four
-  std::memcpy(rows.data(), words_.data(), words_.size() * sizeof(u32));
-  return rows;
 }
 
 SelectionParams set_up_selection(const SelectionSpec& spec, const std::vector<std::string>& groups,

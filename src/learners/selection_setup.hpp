@@ -3,10 +3,9 @@
 
 #include "cogens/learner.hpp"
 #include "cogens/learners/selection.hpp"
+#include "learners/table_builder.hpp"
 
 namespace cogens {
-
-inline constexpr double max_horizon = 4e9;
 
 /// The faulty updates that the paper prints, as negative controls for the proof's test.
 enum class Control : std::uint8_t {
@@ -32,20 +31,6 @@ struct SelectionSpec {
 
 /// `learning.max_step`, `stop.threshold`, and the keys of the proof and of rare events.
 std::vector<Key> selection_keys();
-
-/// Builds the read-only tables of a model.
-class TableBuilder {
- public:
-  /// Where the next word will go.
-  [[nodiscard]] u32 size() const { return static_cast<u32>(words_.size()); }
-  void add(u32 word) { words_.push_back(word); }
-  void add(double real) { add(to_bits(static_cast<float>(real))); }
-  void finish_row() { words_.resize((words_.size() + 3) / 4 * 4); }
-  [[nodiscard]] std::vector<Row> rows() const;
-
- private:
-  std::vector<u32> words_;
-};
 
 struct RewardSizes {
   double typical;  ///< of a rewarded step, for the urn's envelope

@@ -11,64 +11,6 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 
 }  // namespace
 
-Box::Box() {
-  low_.fill(infinity);
-  high_.fill(-infinity);
-}
-
-void Box::take_in(const Point& x) {
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    low_[i] = std::min(low_[i], x[i]);
-    high_[i] = std::max(high_[i], x[i]);
-  }
-}
-
-double Box::log_density(std::span<const double> min_sides) const {
-  double log_g = 0;
-  for (std::size_t i = 0; i < min_sides.size(); ++i) log_g -= std::log(std::max(high_[i] - low_[i], min_sides[i]));
-  return log_g;
-}
-
-bool Box::contains(const Point& x) const {
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    if (x[i] < low_[i] || x[i] > high_[i]) return false;
-  }
-  return true;
-}
-
-OldlWorld::OldlWorld(std::shared_ptr<const OldlProblem> problem, u64 seed)
-    : problem_(std::move(problem)), common_(seed, 0), shuffle_grid_(ShuffleGrid::covering(problem_->points)) {}
-
-Point OldlWorld::draw(const Random& random, Purpose purpose, u32 index) const {
-  Point z{};
-  for (std::size_t i = 0; i < problem_->dimensions(); i += 2) {
-    const Array<u32, 4> block = random(purpose, {index, static_cast<u32>(i / 4)});
-    const u32 first = block[static_cast<int>(i % 4)];
-    const u32 second = block[static_cast<int>(i % 4 + 1)];
-    const Array<double, 2> pair =
-        problem_->source == SourceKind::uniform
-            ? Array<double, 2>{std::sqrt(3.0) * symmetric_uniform(first), std::sqrt(3.0) * symmetric_uniform(second)}
-            : normal_pair(first, second);
-    z[i] = pair[0];
-    z[i + 1] = pair[1];
-  }
-  const double rho = problem_->correlation;
-  Point x{};
-  for (std::size_t i = 0; i < problem_->dimensions(); ++i) {
-    if (i > 0) z[i] = rho * z[i - 1] + std::sqrt(1 - rho * rho) * z[i];
-    x[i] = problem_->sds[i] * z[i];
-  }
-  return x;
-}
-
-Point OldlWorld::shared_point(u32 row) const {
-  const std::optional<DataSet>& user_data = problem_->user_data;
-  if (!user_data) return draw(common_, Purpose::shared_point, row);
-  Point x{};
-  for (std::size_t i = 0; i < problem_->dimensions(); ++i) x[i] = user_data->points.at(row, i);
-  return x;
-}
-
 std::vector<double> OldlWorld::mean_rewards(const std::function<Point(u32)>& point) const {
   std::vector<double> m(problem_->selection.priors.size());
   for (u32 row = 0; row < problem_->points; ++row) {
@@ -78,12 +20,12 @@ std::vector<double> OldlWorld::mean_rewards(const std::function<Point(u32)>& poi
   return m;
 }
 
-const OldlWorld::SharedSet& OldlWorld::shared_set() const {
-  std::call_once(once_, [&] {
-    for (u32 row = 0; row < problem_->points; ++row) shared_set_.box.take_in(shared_point(row));
-    shared_set_.mean_rewards = mean_rewards([&](u32 row) { return shared_point(row); });
-  });
-  return shared_set_;
+OldlWorld::OldlWorld(std::shared_ptr<const OldlProblem> problem, u64 seed)
+    : DataWorld(*problem, seed), problem_(std::move(problem)) {}
+
+const std::vector<double>& OldlWorld::shared_rewards() const {
+  std::call_once(once_, [&] { shared_rewards_ = mean_rewards([&](u32 row) { return shared_point(row); }); });
+  return shared_rewards_;
 }
 
 double OldlWorld::reward(double log_g) const {
@@ -109,9 +51,10 @@ OldlAgent::OldlAgent(std::shared_ptr<const OldlWorld> world, Random random, cons
     : world_(std::move(world)),
       problem_(world_->problem()),
       random_(random),
-      shuffle_(world_->shuffle_grid(), 0),
+      feed_(*world_, random),
       progress_(problem_.selection),
       drift_(problem_.selection, proof),
+      box_(feed_.first_box()),
       p_(problem_.models.size(), 1 / static_cast<double>(problem_.models.size())) {
   u32 first = 0;
   for (const u32 end : problem_.selection.group_ends) {
@@ -120,14 +63,8 @@ OldlAgent::OldlAgent(std::shared_ptr<const OldlWorld> world, Random random, cons
   }
   if (drift_.wanted()) {
     means_ = problem_.mode == DataMode::stream   ? problem_.stream_rewards
-             : problem_.mode == DataMode::shared ? world_->shared_set().mean_rewards
-                                                 : world_->mean_rewards([&](u32 row) { return data_point(row); });
-  }
-  if (problem_.running_box) return;
-  if (problem_.mode == DataMode::own) {
-    for (u32 row = 0; row < problem_.points; ++row) box_.take_in(data_point(row));
-  } else {
-    box_ = world_->shared_set().box;
+             : problem_.mode == DataMode::shared ? world_->shared_rewards()
+                                                 : world_->mean_rewards([&](u32 row) { return feed_.row(row); });
   }
 }
 
@@ -170,25 +107,19 @@ std::vector<double> OldlAgent::mean_rewards() const {
 
 /// Both picks come from one word, as the fast backends' single draw does: u2 is where u falls within the model.
 double OldlAgent::take_step(u32 n, ReferenceTrace* trace) {
-  const u32 row = problem_.mode == DataMode::stream ? n
-                  : problem_.order == DataOrder::replace
-                      ? static_cast<u32>(random_.uniform(Purpose::row, n) * problem_.points)
-                      : shuffle_.next(world_->shuffle_grid(), random_);
   const double u = random_.uniform(Purpose::choice, n);
   const std::size_t h = pick(p_, u);
   const double below = std::accumulate(p_.begin(), p_.begin() + static_cast<long>(h), 0.0);
-  return learn(data_point(row), u, (u - below) / p_[h], trace);
+  return learn(feed_.next(n), u, (u - below) / p_[h], trace);
 }
 
 std::vector<double> OldlAgent::observe(u32 step) const {
   std::vector<double> m(problem_.selection.priors.size());
   Point x{};
   if (problem_.mode == DataMode::shared) {
-    m = world_->shared_set().mean_rewards;
+    m = world_->shared_rewards();
   } else {
-    const double u = random_(Purpose::probe, {step})[0] * 0x1p-32;
-    x = problem_.mode == DataMode::own ? data_point(static_cast<u32>(u * problem_.points))
-                                       : world_->draw(random_, Purpose::probe, step);
+    x = feed_.probe(step);
     for (std::size_t k = 0; k < m.size(); ++k) m[k] = world_->capped_reward(world_->log_density(k, box_, x));
   }
   if (problem_.running_box || problem_.mode == DataMode::shared)
@@ -196,10 +127,6 @@ std::vector<double> OldlAgent::observe(u32 step) const {
   std::vector<double> values = progress_.observe(p_, joint(), m);
   if (drift_.wanted()) drift_.observe(joint(), mean_rewards(), OldlAgent(*this).take_step(step, nullptr), values);
   return values;
-}
-
-Point OldlAgent::data_point(u32 row) const {
-  return problem_.mode == DataMode::shared ? world_->shared_point(row) : world_->draw(random_, Purpose::point, row);
 }
 
 std::vector<double> OldlAgent::joint() const {

@@ -4,41 +4,19 @@
 #include <mutex>
 
 #include "learners/oldl_problem.hpp"
+#include "reference/data.hpp"
 #include "reference/drift.hpp"
-#include "reference/random.hpp"
 #include "reference/selection.hpp"
 
 namespace cogens::reference {
 
-using Point = std::array<double, max_dimensions>;
-
-class Box {
- public:
-  Box();
-  void take_in(const Point& x);
-  /// log g inside the box, whose sides count as at least `min_sides`.
-  [[nodiscard]] double log_density(std::span<const double> min_sides) const;
-  [[nodiscard]] bool contains(const Point& x) const;
-
- private:
-  Point low_{}, high_{};
-};
-
 /// What all agents have in common.
-class OldlWorld {
+class OldlWorld : public DataWorld {
  public:
-  struct SharedSet {
-    Box box;
-    std::vector<double> mean_rewards;
-  };
-
   OldlWorld(std::shared_ptr<const OldlProblem> problem, u64 seed);
 
   [[nodiscard]] const OldlProblem& problem() const { return *problem_; }
-  [[nodiscard]] const ShuffleGrid& shuffle_grid() const { return shuffle_grid_; }
-  [[nodiscard]] Point draw(const Random& random, Purpose purpose, u32 index) const;
-  [[nodiscard]] Point shared_point(u32 row) const;
-  [[nodiscard]] const SharedSet& shared_set() const;
+  [[nodiscard]] const std::vector<double>& shared_rewards() const;
   /// Of the Gaussians, on a set of N points.
   [[nodiscard]] std::vector<double> mean_rewards(const std::function<Point(u32)>& point) const;
 
@@ -49,10 +27,8 @@ class OldlWorld {
 
  private:
   std::shared_ptr<const OldlProblem> problem_;
-  Random common_;
-  ShuffleGrid shuffle_grid_;
-  mutable std::once_flag once_;  // most studies never run the reference, so the shared set waits for its first use
-  mutable SharedSet shared_set_;
+  mutable std::once_flag once_;
+  mutable std::vector<double> shared_rewards_;
 };
 
 class OldlAgent final : public ReferenceAgent {
@@ -72,14 +48,13 @@ class OldlAgent final : public ReferenceAgent {
  private:
   double take_step(u32 n, ReferenceTrace* trace);
   [[nodiscard]] std::vector<double> mean_rewards() const;
-  [[nodiscard]] Point data_point(u32 row) const;
   [[nodiscard]] std::vector<double> joint() const;
   void test_threshold();
 
   std::shared_ptr<const OldlWorld> world_;
   const OldlProblem& problem_;
   Random random_;
-  Shuffle<ScalarLanes> shuffle_;
+  Feed feed_;
   Progress progress_;
   Drift drift_;
   std::vector<double> means_;  ///< m_k on the agent's points, for the proof

@@ -37,7 +37,7 @@ AgentRowFormat::AgentRowFormat(const Model& model)
                       : column.type == Column::Type::real  ? Type::single
                       : column.type == Column::Type::index ? Type::index
                                                            : Type::word;
-    if (column.listed) fields_.push_back({column.name, type, first_own_column + i, column.unit});
+    if (column.listed) fields_.push_back({column.name, type, first_own_column + i, column.unit, column.offset});
   }
   fields_.push_back({"digest", Type::digest, model.hash_column()});
 }
@@ -53,7 +53,7 @@ u64 AgentRowFormat::Field::whole_value(const RecordBlock& block, u32 slot) const
 }
 
 double AgentRowFormat::Field::real_value(const RecordBlock& block, u32 slot) const {
-  if (type == Type::single) return from_bits(static_cast<u32>(whole_value(block, slot)));
+  if (type == Type::single) return offset + unit * from_bits(static_cast<u32>(whole_value(block, slot)));
   const auto word = static_cast<double>(whole_value(block, slot));
   if (type == Type::fixed) return word * unit;
   return word == 0 ? std::numeric_limits<double>::quiet_NaN() : word / unit;

@@ -35,7 +35,7 @@ class AgentRowFormat {
     std::string name;
     Type type;
     u32 column = 0;
-    double unit = 1;
+    double unit = 1, offset = 0;
 
     [[nodiscard]] bool narrow() const { return type == Type::outcome || type == Type::word || type == Type::index; }
     [[nodiscard]] bool real() const { return type == Type::time || type == Type::fixed || type == Type::single; }

@@ -101,6 +101,21 @@ Json to_json(const RareEstimate& rare) {
           {"plain", to_json(rare.plain)}};
 }
 
+Json to_json(const Fit& fit) {
+  Json json{{"agent", fit.agent}, {"collapsed", fit.collapsed}, {"log_likelihood", fit.log_likelihood}};
+  for (const FitComponent& component : fit.components) {
+    json["components"].push_back(component.kind);
+    json["weights"].push_back(component.weight);
+    json["means"].push_back(component.mean.empty() ? Json() : Json(component.mean));
+    json["covariances"].push_back(component.mean.empty() ? Json() : Json(component.covariance));
+  }
+  json["optima"] = Json::array();
+  for (const Optimum& optimum : fit.optima) {
+    json["optima"].emplace_back(Json{{"log_likelihood", optimum.log_likelihood}}).update(to_json(optimum.agents));
+  }
+  return json;
+}
+
 Json to_json(const CellResult& cell) {
   Json json{{"parameters", Json::object()}, {"agents", cell.agents}, {"steps", cell.steps}};
   for (const auto& [name, total] : cell.totals) json[name] = total;
@@ -115,11 +130,12 @@ Json to_json(const CellResult& cell) {
     json["best"] = cell.best;
     json["wrong"] = to_json(cell.wrong);
   }
+  if (cell.fit) json["fit"] = to_json(*cell.fit);
   if (cell.rare) json["rare"] = to_json(*cell.rare);
   if (cell.theory) json["theory"] = to_json(*cell.theory);
   if (cell.proof) json["proof"] = to_json(*cell.proof);
   if (cell.data) {
-    json["answer"] = cell.answer;
+    if (!cell.answer.empty()) json["answer"] = cell.answer;
     for (const auto& [model, bic] : cell.data->bic) json["bic"][model] = bic;
     json["data"] = {{"columns", cell.data->columns},
                     {"rows", cell.data->rows},

@@ -55,7 +55,8 @@ CsvRow row_of(std::size_t index, const CellResult& cell) {
     row.add(cell.time.name + "_median", csv_number(cell.time.median));
   }
   for (const auto& [name, estimate] : cell.metrics) row.add(name, estimate);
-  if (cell.data) row.add("answer", cell.answer);
+  if (!cell.answer.empty()) row.add("answer", cell.answer);
+  if (cell.fit) row.add("best_log_likelihood", csv_number(cell.fit->log_likelihood));
   if (cell.theory) row.add("wrong_bound", csv_number(cell.theory->wrong_bound));
   if (cell.theory && cell.theory->lock_in) row.add("lock_in", csv_number(cell.theory->lock_in->exact));
   if (cell.proof) row.add("proof", cell.proof->identity.word);

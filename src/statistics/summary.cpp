@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "statistics/estimates.hpp"
+#include "statistics/fits.hpp"
 #include "statistics/proof.hpp"
 #include "statistics/rare.hpp"
 
@@ -66,14 +67,14 @@ std::vector<CurvePoint> curves(const Cell& cell, const Tally& tally) {
   const double factor = interval_factor(tally.agents);
   for (std::size_t mark = 0; mark < tally.marks.size(); ++mark) {
     const MarkTally& found = tally.marks[mark];
-    const auto add = [&](const std::string& name, const Moments& moments, double unit) {
-      const Estimate value = estimate(moments, tally.agents, unit);
+    const auto add = [&](const std::string& name, const Estimate& value) {
       points.push_back({cell.marks[mark], name, value.mean, value.sd, factor * value.se});
     };
     for (std::size_t i = 0; i < found.quantities.size(); ++i) {
-      if (cell.model.curves[i].listed) add(cell.model.curves[i].name, found.quantities[i], cell.model.curves[i].unit);
+      if (cell.model.curves[i].listed)
+        add(cell.model.curves[i].name, estimate(found.quantities[i], tally.agents, cell.model.curves[i]));
     }
-    add("running", Moments(Sums{found.running, found.running, 0}), 1);
+    add("running", estimate(Moments(Sums{found.running, found.running, 0}), tally.agents, 1));
     if (found.running == 0) break;
   }
   return points;
@@ -88,8 +89,8 @@ void add_theory(const Cell& cell, const Tally& tally, CellResult& result) {
   if (cell.model.proof && tally.agents > 0) result.proof = test_proof(cell, *cell.model.proof, tally, theory);
 }
 
-std::string answer(const CellResult& result, double needed) {
-  for (std::size_t i = 0; i + 1 < result.outcomes.size(); ++i) {
+std::string answer(const Model& model, const CellResult& result, double needed) {
+  for (std::size_t i = 0; i + model.failures < result.outcomes.size(); ++i) {
     if (result.outcomes[i].agents.share >= needed) return result.outcomes[i].name;
   }
   return "undecided";
@@ -112,7 +113,8 @@ CellResult summarise(const Cell& cell, const Tally& found) {
   if (cell.curves) result.curves = curves(cell, tally);
   if (model.theory) add_theory(cell, tally, result);
   result.data = model.data;
-  if (model.data) result.answer = answer(result, model.data->answer_share);
+  if (model.data && model.data->answer_share > 0) result.answer = answer(model, result, model.data->answer_share);
+  if (model.fits) result.fit = best_fit(*model.fits, tally);
   return result;
 }
 

@@ -14,6 +14,15 @@ void add_each(std::vector<T>& to, const std::vector<T>& from) {
 
 }  // namespace
 
+void FitTally::merge(const FitTally& other) {
+  const auto rank = [](const Best& fit) { return std::tuple(fit.sound, fit.likelihood, ~fit.agent); };
+  finalists = std::max(finalists, other.finalists);
+  for (const Best& fit : other.best) best.insert(std::ranges::upper_bound(best, rank(fit), std::greater{}, rank), fit);
+  best.resize(std::min(best.size(), finalists));
+  for (const auto& [likelihood, count] : other.optima) optima[likelihood] += count;
+  while (optima.size() > optima_kept) optima.erase(std::prev(optima.end()));
+}
+
 void Tally::add_group(const Scaled& estimate) {
   if (estimate.mantissa == 0) return;
   int exponent = 0;
@@ -23,6 +32,7 @@ void Tally::add_group(const Scaled& estimate) {
 
 void Tally::merge(const Tally& other) {
   agents += other.agents;
+  fits.merge(other.fits);
   for (const auto& [outcome, theirs] : other.outcomes) {
     OutcomeTally& ours = outcomes[outcome];
     ours.count += theirs.count;

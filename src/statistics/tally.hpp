@@ -39,6 +39,26 @@ struct MarkTally {
   bool operator==(const MarkTally&) const = default;
 };
 
+/// The best of a mixture's agents, and how many ended at each of the highest optima.
+struct FitTally {
+  static constexpr std::size_t optima_kept = 32;
+
+  struct Best {
+    bool sound;  ///< not collapsed
+    double likelihood;
+    u64 agent;
+    std::vector<u32> record;
+    bool operator==(const Best&) const = default;
+  };
+
+  std::size_t finalists = 0;
+  std::vector<Best> best;                        ///< at most that many, from the top
+  std::map<double, u64, std::greater<>> optima;  ///< by the rounded log-likelihood, as a whole number
+
+  void merge(const FitTally& other);
+  bool operator==(const FitTally&) const = default;
+};
+
 struct Tally {
   u64 agents = 0;
   std::map<u32, OutcomeTally> outcomes;  ///< those that occurred
@@ -46,6 +66,8 @@ struct Tally {
   std::vector<u64> time_bins;            ///< counts by Bins; bin 0 has the censored agents
   std::vector<MarkTally> marks;
   std::map<std::int64_t, Moments> groups;  ///< of split agents: their estimates' 32-bit mantissas, by exponent
+
+  FitTally fits;
 
   void add_group(const Scaled& estimate);
   void merge(const Tally& other);

@@ -161,7 +161,7 @@ KeyValues Settings::resolved() const {
   for (const Key& key : keys_) {
     if (const auto value = read_.find(key.name); value != read_.end()) {
       values.emplace_back(*value);
-    } else if (given(key.name)) {
+    } else if (given(key.name) && !given_.at(key.name).built_in) {
       refuse(key.name, fmt::format(", but it has no effect in this study ({}); remove it", key.follows));
     }
   }

@@ -11,12 +11,20 @@ inline constexpr int max_dimensions = 16;
 enum class DataMode : std::uint8_t { own, shared, stream };
 enum class DataOrder : std::uint8_t { shuffle, replace };
 
+/// A Gaussian of a mixture: x = mean + (a z_0, b z_0 + c z_1).
+struct SourcePart {
+  u32 first_word;  ///< it is drawn by the words from this one up, unless a later part is
+  float mean_x, mean_y, a, b, c;
+};
+
 /// x_i = carry x_(i-1) + scale_i z_i, with z standard normal, or uniform on (-1, 1). The three sources are all of this
 /// form: correlations of ρ^|i-j| are those of a first-order autoregression.
 struct Source {
   Array<float, max_dimensions> scale;
   float carry;
   bool uniform;
+  bool mixture;  ///< instead, in two dimensions: these three Gaussians, and else uniform with those scales
+  Array<SourcePart, 3> part;
 };
 
 struct DataParams {
@@ -37,11 +45,28 @@ struct DataParams {
 template <class L, int D>
 using Point = Array<typename L::F, D>;
 
+template <class L, int D>
+COGENS_INLINE Point<L, D> mixture_point(const Source& source, const Array<typename L::U, 4>& words) {
+  Point<L, D> x{};
+  const auto z = portable::normal_pair(words[0], words[1]);
+  x[0] = portable::symmetric_uniform(words[0]) * source.scale[0];
+  x[1] = portable::symmetric_uniform(words[1]) * source.scale[1];
+  COGENS_UNROLL
+  for (int k = 0; k < 3; ++k) {
+    const SourcePart& part = source.part[k];
+    const auto earlier = words[2] < typename L::U(part.first_word);
+    x[0] = select(earlier, x[0], fma(z[0], part.a, part.mean_x));
+    x[1] = select(earlier, x[1], fma(z[1], part.c, fma(z[0], part.b, part.mean_y)));
+  }
+  return x;
+}
+
 /// Point `index` of a sequence, made again from its address each time that it is needed.
-template <class L, int D, class Stream>
+template <class L, int D, bool MayBeMixture = false, class Stream>
 COGENS_INLINE Point<L, D> generate_point(const DataParams& data, const Stream& random, Purpose purpose,
                                          const typename L::U& index) {
   using F = typename L::F;
+  if (MayBeMixture && data.source.mixture) return mixture_point<L, D>(data.source, random(purpose, {index}));
   Point<L, D> x{};
   Array<typename L::U, 4> words{};
   COGENS_UNROLL_IF_SHORT
@@ -59,8 +84,9 @@ COGENS_INLINE Point<L, D> generate_point(const DataParams& data, const Stream& r
   return x;
 }
 
-template <class L, int D>
-COGENS_INLINE Point<L, D> load_point(const DataParams& data, const Row* tables, const typename L::U& index) {
+/// `index` is a word for each lane, or one for them all.
+template <class L, int D, class Index>
+COGENS_INLINE Point<L, D> load_point(const DataParams& data, const Row* tables, const Index& index) {
   Point<L, D> x{};
   if (D == 2 || data.dimensions <= 2) {
     const auto words = load_pair(tables + data.points_at, index);
@@ -80,7 +106,7 @@ COGENS_INLINE Point<L, D> load_point(const DataParams& data, const Row* tables, 
 }
 
 /// Any mode and order.
-template <class L, int D>
+template <class L, int D, bool MayBeMixture = false>
 class AnyFeed {
   using U = typename L::U;
 
@@ -103,7 +129,7 @@ class AnyFeed {
     if (data.mode == DataMode::shared) return load_point<L, D>(data, site.tables, index);
     auto source = site.random;
     if (data.mode == DataMode::own) source = site.lineage;
-    return generate_point<L, D>(data, source, Purpose::point, index);
+    return generate_point<L, D, MayBeMixture>(data, source, Purpose::point, index);
   }
 
  private:

@@ -132,11 +132,14 @@ class Proof {
     measure(params, site, now);
     const F gain = now.gain_since(opening_centre_, opening_shift_) * params.proof.gain_scale;
     const F predicted = variances_.sum * params.rate * params.proof.gain_scale;
-    put_signed(now.centre() * params.proof.reward_scale, out);
-    put_signed((agent_.next_reward(params, site, step) - opening_reward_) * params.proof.reward_scale, out);
-    put_signed(gain, out);
-    put_signed(predicted, out);
-    const U size = put_signed(gain - predicted, out);
+    out.put(portable::signed_word(now.centre() * params.proof.reward_scale));
+    out.put(
+        portable::signed_word((agent_.next_reward(params, site, step) - opening_reward_) * params.proof.reward_scale));
+    out.put(portable::signed_word(gain));
+    out.put(portable::signed_word(predicted));
+    const U residual = portable::signed_word(gain - predicted);
+    out.put(residual);
+    const U size = max(residual, 0U - residual) - (1U << 31);
     const Wide<U> square = multiply_wide(size, size);
     const U high = square.high << 1 | square.low >> 31;
     const U low = square.low & 0x7FFFFFFFU;
@@ -151,15 +154,6 @@ class Proof {
   }
 
  private:
-  /// Returns its size.
-  template <class Out>
-  COGENS_INLINE static U put_signed(const F& value, Out& out) {
-    constexpr u32 zero = 1U << 31;
-    const U size = to_word(min(absolute(value), 0x1.fffffep30F));
-    out.put(select(value < 0.F, zero - size, zero + size));
-    return size;
-  }
-
   template <class Site, class Index>
   COGENS_INLINE F mean_reward(const Params& params, const Site& site, const Index& k) const {
     return select(U(k) == U(0U), first_mean_, Agent::mean_reward(params, site, k));

@@ -38,6 +38,12 @@ namespace cogens {
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
 
+#ifdef __CUDA_ARCH__
+inline constexpr bool in_gpu_code = true;
+#else
+inline constexpr bool in_gpu_code = false;
+#endif
+
 /// std::array for host and device.
 template <class T, int N>
 struct Array {

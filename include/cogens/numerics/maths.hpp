@@ -28,15 +28,35 @@ COGENS_INLINE F logarithm(const F& x) {
   return fma(exponent, 0.693147182F, fma(f * f, tail, f));
 }
 
-/// 1 / (1 + 2^(slope x)), within 4 ulp and never subnormal, for |slope x| <= 125.
+/// 2^(slope x) as a number near 1 and a power of two, for |slope x| <= 125.
 template <class F>
-COGENS_INLINE F logistic(const F& x, float slope) {
+COGENS_INLINE Array<F, 2> power_of_two_parts(const F& x, float slope) {
   constexpr float shifter = 0x1.8p23F + 127;  // a sum with it is a whole number, whose low bits are a biased exponent
   const F whole = fma(x, slope, shifter);
   const F fraction = fma(x, slope, shifter - whole);
-  const F power = polynomial(fraction, 1.F, 0.693147004F, 0.240222424F, 0.0555073358F, 0.00967151299F,
-                             0.00132647296F);  // minimax for 2^fraction on [-1/2, 1/2]
-  return reciprocal(fma(power, from_bits(to_bits(whole) << 23), 1.F));
+  return {polynomial(fraction, 1.F, 0.693147004F, 0.240222424F, 0.0555073358F, 0.00967151299F,
+                     0.00132647296F),  // minimax on [-1/2, 1/2]
+          from_bits(to_bits(whole) << 23)};
+}
+
+/// Within 3 + |x| / 4 ulp, for |x| <= 86.
+template <class F>
+COGENS_INLINE F exponential(const F& x) {
+  const Array<F, 2> parts = power_of_two_parts(x, 1.44269502F);
+  return parts[0] * parts[1];
+}
+
+/// exp(x) - 1, within 4 ulp for |x| <= 1/2.
+template <class F>
+COGENS_INLINE F exponential_less_one(const F& x) {
+  return fma(x * x, polynomial(x, 1.F / 2, 1.F / 6, 1.F / 24, 1.F / 120, 1.F / 720, 1.F / 5040, 1.F / 40320), x);
+}
+
+/// 1 / (1 + 2^(slope x)), within 4 ulp and never subnormal, for |slope x| <= 125.
+template <class F>
+COGENS_INLINE F logistic(const F& x, float slope) {
+  const Array<F, 2> parts = power_of_two_parts(x, slope);
+  return reciprocal(fma(parts[0], parts[1], 1.F));
 }
 
 /// Cosine and sine of `turn` / 2^32 of a full turn, each within 3 ulp.
@@ -66,6 +86,14 @@ struct CompensatedSum {
     sum = next;
   }
 };
+
+/// 2^31 plus the nearest integer, which is held below 2^31 in size.
+template <class F>
+COGENS_INLINE auto signed_word(const F& x) {
+  constexpr u32 zero = 1U << 31;
+  const auto size = to_word(min(absolute(x), 0x1.fffffep30F));
+  return select(x < 0.F, zero - size, zero + size);
+}
 
 /// Uniform on (-1, 1): the midpoints of 2^24 equal cells.
 template <class U>

@@ -28,7 +28,8 @@ enum class Purpose : std::uint8_t {
   striatal_weight = 14,
   drive_noise = 15,
   value_noise = 16,
-  resampling = 17,  ///< of a group of agents that is being split, drawn as its first agent
+  resampling = 17,    ///< of a group of agents that is being split, drawn as its first agent
+  starting_row = 18,  ///< the keys of the order of rows whose first ones a mixture's means start at
 };
 
 /// A block's 56-bit position among those of one purpose: `index`, and `part` (below 2^24) for items of several blocks.

@@ -1,4 +1,4 @@
-#include "cli/text.hpp"
+#include "results/text.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 
 #include "study/unicode.hpp"
 
-namespace cogens::cli {
+namespace cogens {
 
 std::string grouped(std::uint64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
 
@@ -45,7 +45,7 @@ std::string as_line(const std::string& text) { return text.substr(0, text.find_l
 std::string with_error(double value, double error) {
   if (!(error > 0)) return fmt::format("{:.4g}", value);
   const int decimals = decimals_for(error);
-  if (decimals < 7) return fmt::format("{1:.{0}f} ± {2:.{0}f}", decimals, value, error);
+  if (decimals < 7 || std::abs(value) >= 1e-4) return fmt::format("{1:.{0}f} ± {2:.{0}f}", decimals, value, error);
   const int power = static_cast<int>(std::floor(std::log10(std::max(std::abs(value), error))));
   const double unit = std::pow(10, power);
   return fmt::format("({1:.{0}f} ± {2:.{0}f})e{3}", decimals_for(error / unit), value / unit, error / unit, power);
@@ -80,4 +80,4 @@ std::string printable(std::string text) {
   return text;
 }
 
-}  // namespace cogens::cli
+}  // namespace cogens

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace cogens::cli {
+namespace cogens {
 
 /// 1,234,567.
 std::string grouped(std::uint64_t count);
@@ -42,4 +42,4 @@ std::string bar(double length);
 /// Text from a user's file, without the control characters that a terminal would obey.
 std::string printable(std::string text);
 
-}  // namespace cogens::cli
+}  // namespace cogens

@@ -1,0 +1,92 @@
+// The mean rewards of OL-DL's candidates, as an agent reads them.
+#pragma once
+
+#include "cogens/learners/oldl_candidates.hpp"
+
+namespace cogens {
+
+/// They are in the tables, but for the proof or for splitting an agent with its own points keeps its own, four to a row
+/// after the urn. For splitting it keeps its least κ in their place.
+template <class L, class Shape, int D, bool MayBeOwn>
+class OldlMeans {
+  using U = typename L::U;
+  using F = typename L::F;
+  using M = typename L::M;
+  using Params = OldlParams;
+
+ public:
+  COGENS_INLINE static u32 rows(const Params& params) {
+    const bool needed = params.proof.windows > 0 || params.selection.scores_at != 0;
+    return MayBeOwn && needed && params.data.mode == DataMode::own ? (params.selection.candidates + 3) / 4 : 0;
+  }
+
+  template <class Site>
+  COGENS_INLINE static void start(const Params& params, const Site& site) {
+    if (rows(params) == 0) return;
+    tabulate_means(params, site);
+    if (params.selection.scores_at != 0) turn_means_into_kappas(params, site);
+  }
+
+  /// Of Gaussian `k`, which is a word for each lane or one for them all.
+  template <class Site, class Index>
+  COGENS_INLINE static F of(const Params& params, const Site& site, const Index& k) {
+    if (!MayBeOwn || params.data.mode != DataMode::own)
+      return from_bits(load_pair(site.tables + params.mean_rewards_at, k)[0]);
+    const Array<U, 4> row = site.memory.load((k >> 2) + Shape::rows(params.selection.candidates));
+    const M even = (U(k) & 1U) == U(0U);
+    return from_bits(select((U(k) & 2U) == U(0U), select(even, row[0], row[1]), select(even, row[2], row[3])));
+  }
+
+ private:
+  /// Sets the row's four values to `value(i, k)`.
+  template <class Site, class Value>
+  COGENS_INLINE static void store_means(const Params& params, const Site& site, u32 row, const Value& value) {
+    Array<U, 4> words;
+    COGENS_UNROLL_IF_SHORT
+    for (int i = 0; i < 4; ++i)
+      words[i] = to_bits(value(i, min(4 * row + static_cast<u32>(i), params.selection.candidates - 1)));
+    site.memory.store(Shape::rows(params.selection.candidates) + row, words);
+  }
+
+  /// The uniform candidate gets the source's.
+  template <class Site>
+  COGENS_INLINE static void tabulate_means(const Params& params, const Site& site) {
+    constexpr int together = 4;  // rows whose candidates share the making of each point
+    const u32 points = params.data.grid.size;
+    for (u32 row = 0; row < rows(params); row += together) {
+      Array<portable::CompensatedSum<F>, 4 * together> sums;
+      const auto count = static_cast<int>(min(4 * together, params.selection.candidates - 4 * row));
+      for (u32 n = 0; n < points; ++n) {
+        const Point<L, D> x = generate_point<L, D>(params.data, site.lineage, Purpose::point, n);
+        COGENS_GPU_UNROLL(D == 2 ? 4 * together : 1)
+        for (int i = 0; i < 4 * together && i < count; ++i) {
+          const F level = gaussian_level<L, D>(params, site.hot_tables, 4 * row + static_cast<u32>(i), x);
+          sums[i].add_product(min(reward_of(level), params.max_reward), 1.F);
+        }
+      }
+      COGENS_GPU_UNROLL(together)
+      for (int r = 0; r < together && 4 * r < count; ++r) {
+        store_means(params, site, row + static_cast<u32>(r), [&](int i, u32 k) {
+          return k > 0 ? sums[4 * r + i].sum / to_float(points)
+                       : F(from_bits(load_pair(site.tables + params.mean_rewards_at, k)[0]));
+        });
+      }
+    }
+  }
+
+  /// Luck in an agent's points changes its chance of going wrong by orders of magnitude, so its score must know.
+  template <class Site>
+  COGENS_INLINE static void turn_means_into_kappas(const Params& params, const Site& site) {
+    const ScoreTable table(params.selection, site.tables);
+    F best_wrong = 0.F;
+    for (u32 k = 0; k < params.selection.candidates; ++k) {
+      if (table.score_of_winner(k) == reached_score) best_wrong = max(best_wrong, of(params, site, k));
+    }
+    for (u32 row = 0; row < rows(params); ++row) {
+      store_means(params, site, row,
+                  [&](int, u32 k) { return max(of(params, site, k) - best_wrong, 0.F) * table.kappa_per_lead(k); });
+    }
+  }
+};
+
+}  // namespace cogens

@@ -1,0 +1,19 @@
+// Both papers' figures and claims, beside what the simulation gives.
+#pragma once
+
+#include "cogens/run.hpp"
+
+namespace cogens {
+
+struct Claim {
+  std::string paper, claim;
+  std::string theirs;
+  std::string ours;  ///< with its standard error or 95% interval
+  std::uint64_t agents;
+  std::string verdict;  ///< "reproduced"; "calibrated", if we tuned a constant to it; or "not reproduced"
+};
+
+/// Sizes its ensembles to take about this long. Of the options, it uses `backend`, `threads` and `progress`.
+std::vector<Claim> reproduce(double seconds = 60, std::uint64_t seed = 1, const Options& options = {});
+
+}  // namespace cogens

@@ -1,0 +1,100 @@
+#include "learners/data_problem.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "study/files.hpp"
+
+namespace cogens {
+namespace {
+
+constexpr std::uintmax_t max_file_mib = 2048;
+
+void read_user_data(Settings& settings, DataProblem& problem) {
+  const auto file = settings.get<std::string>("data.file");
+  std::vector<std::string> wanted;
+  if (settings.given("data.columns")) wanted = settings.get<std::vector<std::string>>("data.columns");
+  problem.data_file = read_file(file, max_file_mib);
+  const DataSet& data = problem.user_data.emplace(read_data_set(file, problem.data_file, wanted));
+  settings.get("data.columns", data.report.columns);
+  problem.source = SourceKind::file;
+  problem.points = static_cast<u32>(data.points.size());
+  problem.sds.assign(data.points.dimensions, 1);
+}
+
+void read_source(Settings& settings, DataProblem& problem) {
+  const auto source = settings.get<std::string>("data.source");
+  problem.source = source == "uniform" ? SourceKind::uniform
+                   : source == "full"  ? SourceKind::full
+                   : source == "diag"  ? SourceKind::diag
+                                       : SourceKind::mixture;
+  problem.points = static_cast<u32>(settings.get<std::int64_t>("data.points"));
+  problem.sds.assign(static_cast<std::size_t>(settings.get<std::int64_t>("data.dimensions")), 1);
+  if (problem.source != SourceKind::mixture) return;
+  if (problem.dimensions() != 2) settings.refuse("data.dimensions", ", but the mixture source has two; remove it");
+  problem.sds.assign(2, MixtureSource::spread);
+}
+
+}  // namespace
+
+std::vector<Key> data_keys(std::vector<std::string> sources) {
+  using Type = Key::Type;
+  const std::string synthetic = "not with data.file";
+  // clang-format off
+  return {
+      {"data.source", Type::choice, "full", "The distribution of synthetic points.", 0, 0, std::move(sources), synthetic},
+      {"data.file", Type::path, std::nullopt, "Your own points, as CSV or other delimited text, in place of a source.", 0, 0, {}, {}, data_copy},
+      {"data.columns", Type::names, std::nullopt, "The file's columns to use; 1 to 16.", 0, 0, {}, "every column of measurements; only with data.file"},
+      {"data.mode", Type::choice, "own", "Each agent draws its own points once, all share one set, or every point is fresh.", 0, 0, {"own", "shared", "stream"}, "\"shared\" with data.file"},
+      {"data.order", Type::choice, "shuffle", "Reshuffle every epoch, or draw rows with replacement. A stream has no order.", 0, 0, {"shuffle", "replace"}},
+      {"data.points", Type::integer, 800, "N, the points in a data set and in an epoch.", 1, max_points, {}, synthetic},
+      {"data.dimensions", Type::integer, 2, "d, the coordinates of a point.", 1, max_dimensions, {}, synthetic},
+      {"data.unit", Type::real, 1.0, "Scales the source and the models together.", 1e-6, 1e6, {}, "only for a plain source in two dimensions, and not with the automatic grid"},
+      {"data.correlation", Type::real, 0.9, "ρ: columns i and j have correlation ρ^abs(i-j).", -0.9999, 0.9999, {}, "only for the full source"},
+      {"data.diag_sds", Type::reals, std::vector{2.0, 0.5}, "The two standard deviations, in units.", 1e-3, 1e3, {}, "only for the diag source, where data.unit applies"},
+      {"models.box", Type::choice, "running", "The uniform model's box takes in each point as it comes, or bounds the data set from the start.", 0, 0, {"running", "fixed"}, "\"fixed\" with data.file, or for a mixture"},
+  };
+  // clang-format on
+}
+
+DataProblem read_data_problem(Settings& settings, bool usually_fixed_box) {
+  DataProblem problem{};
+  const bool user_data = settings.given("data.file");
+  const auto mode = settings.get<std::string>("data.mode", user_data ? "shared" : "own");
+  if (user_data && mode != "shared") {
+    settings.refuse("data.mode", ", but all agents share the points of data.file; set it to \"shared\" or remove it");
+  }
+  problem.mode = mode == "own" ? DataMode::own : mode == "shared" ? DataMode::shared : DataMode::stream;
+  problem.order = settings.get<std::string>("data.order") == "shuffle" ? DataOrder::shuffle : DataOrder::replace;
+  problem.running_box =
+      settings.get<std::string>("models.box", user_data || usually_fixed_box ? "fixed" : "running") == "running";
+  if (user_data) {
+    read_user_data(settings, problem);
+  } else {
+    read_source(settings, problem);
+  }
+  return problem;
+}
+
+double read_scales(Settings& settings, DataProblem& problem) {
+  if (problem.source == SourceKind::diag) {
+    problem.sds = settings.get<std::vector<double>>("data.diag_sds");
+    if (problem.sds.size() != 2) settings.refuse("data.diag_sds", "; give two standard deviations");
+  }
+  const auto unit = settings.get<double>("data.unit");
+  for (double& sd : problem.sds) sd *= unit;
+  return unit;
+}
+
+u32 horizon_in_steps(const Settings& settings, const DataProblem& problem, double epochs) {
+  const double steps = std::round(epochs * problem.points);
+  if (steps < 1 || steps > max_horizon) {
+    settings.refuse("stop.max_epochs",
+                    fmt::format(", which is {} steps of {} points an epoch; choose from 1 to {} steps", steps,
+                                problem.points, max_horizon));
+  }
+  return static_cast<u32>(steps);
+}
+
+}  // namespace cogens

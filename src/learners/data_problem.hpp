@@ -1,0 +1,56 @@
+// The points of a study, in double precision: what OL-DL and dynamic logic have in common.
+#pragma once
+
+#include <array>
+
+#include "cogens/learner.hpp"
+#include "cogens/learners/data.hpp"
+#include "study/data_set.hpp"
+
+namespace cogens {
+
+inline constexpr const char* data_copy = "data.txt";  ///< what a results folder calls data.file
+
+enum class SourceKind : std::uint8_t { uniform, full, diag, mixture, file };
+
+/// The mixture source: uniform on a square, or one of three Gaussians.
+struct MixtureSource {
+  struct Gaussian {
+    double weight;
+    std::array<double, 2> mean;
+    double xx, xy, yy;
+  };
+  static constexpr double uniform_weight = 0.2, half_side = 6, spread = 3;
+  static constexpr std::array<Gaussian, 3> gaussians{
+      {{0.4, {-3, -2}, 1, 0.5, 1}, {0.25, {3, -1}, 0.25, 0, 1}, {0.15, {0, 3}, 0.5, -0.2, 0.25}}};
+};
+
+struct DataProblem {
+  SourceKind source;
+  DataMode mode;
+  DataOrder order;
+  u32 points;
+  std::vector<double> sds;  ///< s_i, of each column as the learner sees it
+  double correlation;       ///< of the full source
+  bool running_box;
+  std::optional<DataSet> user_data;
+  std::string data_file;  ///< the bytes that `user_data` came from
+
+  [[nodiscard]] std::size_t dimensions() const { return sds.size(); }
+  /// Whether every column is scaled to s_i = 1, as OL-DL's automatic grid needs.
+  [[nodiscard]] bool must_be_standard() const { return source == SourceKind::file || dimensions() != 2; }
+};
+
+/// The `data` keys and `models.box`. `sources` are the choices of `data.source`.
+std::vector<Key> data_keys(std::vector<std::string> sources);
+
+/// All but the correlation and the scales, which are 1. Throws InputError.
+DataProblem read_data_problem(Settings& settings, bool usually_fixed_box = false);
+
+/// Applies `data.unit` and `data.diag_sds`, and returns the unit.
+double read_scales(Settings& settings, DataProblem& problem);
+
+/// `stop.max_epochs`, once it has been read, in steps.
+u32 horizon_in_steps(const Settings& settings, const DataProblem& problem, double epochs);
+
+}  // namespace cogens

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "learners/dl_problem.hpp"
+#include "learners/fast_data.hpp"
+
+namespace cogens {
+
+/// How to rank a mixture's agents and read the best one's fit, given its record's columns.
+FitPlan describe_fits(const std::shared_ptr<const DlProblem>& problem, const std::shared_ptr<const FastData>& data,
+                      const std::vector<Column>& columns);
+
+}  // namespace cogens

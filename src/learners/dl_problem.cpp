@@ -1,0 +1,142 @@
+// The keys of dynamic logic, and how their defaults follow one another.
+#include "learners/dl_problem.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cogens/learners/dl_model.hpp"
+
+namespace cogens {
+namespace {
+
+using dl::Kind;
+
+std::vector<std::string> mixture_source_components() { return {"uniform", "full", "full", "full"}; }
+
+void read_components(Settings& settings, DlProblem& problem) {
+  problem.names = {"uniform", "full", "diag"};
+  if (problem.dimensions() == 1) std::erase(problem.names, "full");
+  if (problem.mixture) problem.names = settings.get("models.components", mixture_source_components());
+  for (const std::string& name : problem.names) {
+    if (name != "uniform" && name != "full" && name != "diag") {
+      settings.refuse("models.components", R"(; each must be "uniform", "full" or "diag")");
+    }
+    problem.kinds.push_back(name == "uniform" ? Kind::uniform : name == "full" ? Kind::full : Kind::diag);
+  }
+  if (!problem.mixture) return;
+  const auto gaussians = std::ssize(problem.kinds) - std::ranges::count(problem.kinds, Kind::uniform);
+  if (gaussians == 0 || problem.kinds.size() > dl::max_components) {
+    settings.refuse("models.components",
+                    fmt::format("; give at most {}, of which at least one is a Gaussian", dl::max_components));
+  }
+  if (gaussians > problem.points) {
+    settings.refuse("models.components",
+                    fmt::format(", but each Gaussian starts on a row of its own, and there are {} rows; give fewer",
+                                problem.points));
+  }
+  if (problem.running_box)
+    settings.refuse("models.box", R"(, but a mixture's likelihood needs one box; set it to "fixed" or remove it)");
+}
+
+void read_models(Settings& settings, DlProblem& problem) {
+  const bool user_data = problem.source == SourceKind::file;
+  const double vagueness = problem.mixture ? (user_data ? 0.5 : 1) : (problem.must_be_standard() ? 1 : 2);
+  problem.vagueness = settings.get("models.vagueness", vagueness);
+  problem.max_precision = settings.get<double>("models.max_precision");
+  if (problem.max_precision * problem.vagueness < 1) {
+    settings.refuse("models.vagueness", ", which starts past models.max_precision; raise one of them");
+  }
+  problem.learn_means = settings.get("models.learn_means", problem.mixture);
+  if (!problem.mixture) return;
+  if (!problem.learn_means) settings.refuse("models.learn_means", ", but a mixture's means must be learned; remove it");
+  problem.collapse = settings.get<double>("models.collapse");
+  if (problem.collapse >= problem.max_precision) {
+    settings.refuse("models.collapse", ", which models.max_precision keeps every component from passing; lower it");
+  }
+}
+
+void read_learning(Settings& settings, DlProblem& problem) {
+  const bool gentle = problem.mixture && !problem.batch;
+  const double scale = problem.batch ? settings.get<double>("learning.batch_points") / problem.points : 1;
+  problem.rate = scale * settings.get<double>("learning.rate");
+  problem.prior_rate = scale * settings.get("learning.prior_rate", gentle ? 0.001 : 0.01);
+  problem.momentum = problem.batch ? 1 : settings.get<double>("learning.momentum");
+  problem.prior_momentum = problem.batch ? 1 : settings.get<double>("learning.prior_momentum");
+  problem.clip = settings.get<double>("learning.clip");
+  problem.cooling = settings.get("learning.cooling", gentle);
+  const double hold = !problem.mixture ? 0 : problem.batch ? 100 : std::ceil(8000.0 / problem.points);
+  problem.hold = static_cast<u32>(settings.get("learning.hold", static_cast<std::int64_t>(hold)));
+}
+
+void read_stopping(Settings& settings, DlProblem& problem) {
+  const double rows = problem.points;
+  const double usual = problem.mixture ? (problem.batch ? 500 : std::max(10.0, std::ceil(160'000 / rows)))
+                                       : (problem.user_data && !problem.batch ? std::ceil(80'000 / rows) : 100);
+  const double epochs = settings.get("stop.max_epochs", usual);
+  if ((problem.batch || problem.cooling) && epochs != std::floor(epochs)) {
+    settings.refuse("stop.max_epochs", ", but the batch learner and cooling count whole epochs; choose a whole number");
+  }
+  problem.horizon = horizon_in_steps(settings, problem, epochs);
+  problem.epochs = static_cast<u32>(epochs);
+  if (epochs <= problem.hold) {
+    settings.refuse(
+        "stop.max_epochs",
+        fmt::format(", but the weights are held for the first {}; raise it, or lower learning.hold", problem.hold));
+  }
+  if (problem.mixture) return;
+  problem.stops = settings.get<std::string>("stop.until") == "model";
+  problem.threshold = settings.get<double>("stop.threshold");
+  if (problem.user_data) problem.user_data->report.answer_share = settings.get<double>("answer.share");
+}
+
+}  // namespace
+
+std::vector<Key> dl_keys(bool batch) {
+  using Type = Key::Type;
+  const std::string selection = "not for a mixture";
+  std::vector<Key> keys = data_keys({"uniform", "full", "diag", "mixture"});
+  // clang-format off
+  keys.insert(keys.end(), {
+      {"models.components", Type::names, std::nullopt, fmt::format(R"(Fit a mixture of up to {} components, each "uniform", "full" or "diag", in place of choosing a model.)", dl::max_components), 0, 0, {}, fmt::format("{} on the mixture source", to_toml(mixture_source_components()))},
+      {"models.vagueness", Type::real, 2.0, "v: the Gaussians start with standard deviations of v s_i.", 1e-3, 1e3, {}, "1 with data.file or other than 2 dimensions; for a mixture 1, or 0.5 with data.file"},
+      {"models.learn_means", Type::flag, false, "Whether the Gaussians' means are learned, or stay at 0.", 0, 0, {}, "true for a mixture"},
+      {"models.max_precision", Type::real, 1000.0, "The cap on s_i W_ii.", 1e-3, 1e6},
+      {"models.collapse", Type::real, 100.0, "An agent that ends with some s_i W_ii above this has collapsed.", 1e-3, 1e6, {}, "only for a mixture"},
+      {"learning.rate", Type::real, 0.001, "ε, the rate of the Gaussians' parameters.", 0, 10},
+      {"learning.prior_rate", Type::real, 0.01, "ε_r, the rate of the weights p_h.", 0, 10, {}, batch ? "" : "0.001 for a mixture"},
+      {"learning.clip", Type::real, 0.5, "The largest change of one parameter in a step.", 1e-6, 0.5},
+      {"learning.hold", Type::integer, 0, "The first epochs, in which the weights do not change.", 0, max_horizon, {}, batch ? "100 for a mixture" : "for a mixture 8000 / N, rounded up"},
+      {"learning.cooling", Type::flag, false, "Whether both rates fall to 0 over the second half of the horizon.", 0, 0, {}, batch ? "" : "true for a mixture"},
+      {"stop.until", Type::choice, "model", "Stop when a model passes the threshold, or go on to the horizon.", 0, 0, {"model", "horizon"}, selection},
+      {"stop.threshold", Type::real, 0.99, "An agent has converged when a probability first exceeds this.", 0.5, 0.99999, {}, selection},
+      {"stop.max_epochs", Type::real, 100.0, "The horizon. An agent that has not chosen a model by then is censored.", 1e-7, max_horizon, {}, batch ? "500 for a mixture" : "with data.file 80000 / N, rounded up; for a mixture 160000 / N, but at least 10"},
+      {"answer.share", Type::real, 0.9, "The share of all agents that a model must win to be the answer.", 0.51, 1, {}, "only with data.file, and " + selection},
+  });
+  if (batch) {
+    keys.push_back({"learning.batch_points", Type::real, 800.0, "An iteration moves as far as this many points would, whatever N is.", 1, 1e6});
+  } else {
+    keys.push_back({"learning.momentum", Type::real, 0.9, "β, of the Gaussians' parameters.", 0, 0.9999});
+    keys.push_back({"learning.prior_momentum", Type::real, 0.5, "β_r, of the weights.", 0, 0.9999});
+  }
+  // clang-format on
+  return keys;
+}
+
+DlProblem read_dl_problem(Settings& settings, bool batch) {
+  DlProblem problem{};
+  problem.batch = batch;
+  problem.mixture = settings.given("models.components") ||
+                    (!settings.given("data.file") && settings.get<std::string>("data.source") == "mixture");
+  static_cast<DataProblem&>(problem) = read_data_problem(settings, problem.mixture);
+  if (problem.source == SourceKind::full) problem.correlation = settings.get<double>("data.correlation");
+  if (!problem.must_be_standard() && problem.source != SourceKind::mixture) read_scales(settings, problem);
+  read_components(settings, problem);
+  read_models(settings, problem);
+  read_learning(settings, problem);
+  read_stopping(settings, problem);
+  return problem;
+}
+
+}  // namespace cogens

@@ -1,0 +1,26 @@
+// A study of dynamic logic in double precision, from which both the fast parameters and the reference are built.
+#pragma once
+
+#include "cogens/learners/dl_gaussian.hpp"
+#include "learners/data_problem.hpp"
+
+namespace cogens {
+
+/// The names are those of the keys.
+struct DlProblem : DataProblem {
+  std::vector<std::string> names;  ///< of the components' kinds
+  std::vector<dl::Kind> kinds;
+  bool batch, mixture, learn_means, cooling, stops;
+  double vagueness, max_precision, collapse;
+  double rate, prior_rate;  ///< for the batch learner, times learning.batch_points / N
+  double momentum, prior_momentum, clip, threshold;
+  u32 hold, epochs;  ///< whole ones
+  u32 horizon;       ///< in steps
+};
+
+std::vector<Key> dl_keys(bool batch);
+
+/// Throws InputError.
+DlProblem read_dl_problem(Settings& settings, bool batch);
+
+}  // namespace cogens

@@ -1,0 +1,94 @@
+// The claims of Yucelgen, Kuyumcu and Sengor.
+#include <fmt/format.h>
+
+#include <array>
+
+#include "reproduce/lab.hpp"
+#include "results/text.hpp"
+
+namespace cogens {
+namespace {
+
+constexpr const char* paper = "Yucelgen, Kuyumcu and Sengor";
+constexpr int runs = 35;
+constexpr double mean_trials = 428, sd_of_trials = 86.13;
+
+/// A column of Table 1.
+struct Letter {
+  const char* name;
+  int associated, most_iterations, least_iterations;
+};
+constexpr std::array<Letter, 4> table{{{"B", 23, 9, 3}, {"I", 15, 10, 2}, {"R", 19, 8, 4}, {"D", 4, 7, 3}}};
+
+void compare_task(const Ensemble& task, std::vector<Claim>& claims) {
+  const auto share = [&](const std::string& claim, const Share& ours, int count, Tuned tuned) {
+    claims.push_back({paper, claim, fmt::format("{} of {}", count, runs), text(ours), ours.n,
+                      verdict(agrees(ours, count, runs), tuned)});
+  };
+  const auto sampled = [&](const std::string& claim, const std::string& column, Samples::Statistic statistic,
+                           double theirs) {
+    const Samples samples(task.values(column), runs, statistic);
+    claims.push_back({paper, claim, fmt::to_string(theirs), samples.text(), task.records.size(),
+                      verdict(samples.agree_with(theirs), Tuned::yes)});
+  };
+  share("The word is found and spelt", task.share("solved"), runs, Tuned::yes);
+  sampled("Trials, mean", "trials", Samples::mean, mean_trials);
+  sampled("Trials, sd in 35 runs", "trials", Samples::sd, sd_of_trials);
+  for (const Letter& letter : table) {
+    const std::string name = letter.name;
+    sampled("Table 1: fewest iterations in 35, " + name, "iterations_" + name, Samples::least, letter.least_iterations);
+    sampled("Table 1: most iterations in 35, " + name, "iterations_" + name, Samples::most, letter.most_iterations);
+    share("Table 1: associated, " + name, task.share("associated_" + name), letter.associated, Tuned::no);
+  }
+}
+
+/// A mechanism does the work if, without it, most agents that solved the task no longer do.
+void remove_mechanisms(Lab& lab, const Ensemble& task, std::vector<Claim>& claims) {
+  for (const auto& [claim, change] : {std::pair{"Eq. 18 steers ART: solved without it", "art.frozen=true"},
+                                      {"Wr does the learning: solved without it", "as.eta_r=0"}}) {
+    const Share solved = lab.run("artas", {change}, 1.5).share("solved");
+    claims.push_back({paper, claim, "few", text(solved), solved.n,
+                      verdict(solved.interval[1] < task.share("solved").interval[0] / 2)});
+  }
+}
+
+void probe_parameters(Lab& lab, std::vector<Claim>& claims) {
+  using Parameters = std::array<double, 4>;  // ρ, D1, D2, L
+  struct Figure {
+    const char* claim;
+    const char* metric;
+    Parameters from, to;
+    bool rises;
+  };
+  const auto probe = [&](const Parameters& p, const char* metric) {
+    return lab
+        .run("artas",
+             {"probe.enabled=true", fmt::format("art.rho={}", p[0]), fmt::format("art.d1={}", p[1]),
+              fmt::format("art.d2={}", p[2]), fmt::format("art.l={}", p[3])},
+             0.25, 4000)
+        .metric(metric);
+  };
+  for (const Figure& figure :
+       {Figure{"Fig. 2: patterns, as ρ rises", "patterns", {0.55, 0.2, 0.7, 1}, {0.95, 0.2, 0.7, 1}, true},
+        Figure{"Fig. 2: patterns, as D1 rises", "patterns", {0.95, 0.2, 0.7, 1}, {0.95, 0.7, 0.7, 1}, false},
+        Figure{"Fig. 3: shared nodes, as L rises", "shared", {0.95, 0.35, 0.7, 1}, {0.95, 0.35, 0.7, 30}, false},
+        Figure{"Fig. 4: shared nodes, as D2 falls", "shared", {0.95, 0.35, 0.7, 45}, {0.95, 0.35, 0.05, 45}, true}}) {
+    const Estimate from = probe(figure.from, figure.metric);
+    const Estimate to = probe(figure.to, figure.metric);
+    claims.push_back({paper, figure.claim, figure.rises ? "more" : "fewer", text(from) + " to " + text(to),
+                      from.n + to.n, verdict(figure.rises ? exceeds(to, from) : exceeds(from, to))});
+  }
+}
+
+}  // namespace
+
+std::vector<Claim> artas_claims(Lab& lab) {
+  std::vector<Claim> claims;
+  const Ensemble task = lab.run("artas", {}, 9, 14'000);
+  compare_task(task, claims);
+  remove_mechanisms(lab, task, claims);
+  probe_parameters(lab, claims);
+  return claims;
+}
+
+}  // namespace cogens

@@ -1,0 +1,127 @@
+#include "reproduce/lab.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/math/distributions/binomial.hpp>
+#include <cmath>
+#include <numeric>
+
+#include "ensemble/simulate.hpp"
+#include "results/text.hpp"
+#include "statistics/summary.hpp"
+
+namespace cogens {
+namespace {
+
+constexpr u64 most_agents = 1'000'000;  // far sharper than any figure of the papers
+constexpr std::size_t most_records = 100'000;
+
+template <class T>
+const T& named(const std::vector<std::pair<std::string, T>>& figures, const std::string& name) {
+  const auto found = std::ranges::find(figures, name, &std::pair<std::string, T>::first);
+  return figures.at(static_cast<std::size_t>(found - figures.begin())).second;
+}
+
+}  // namespace
+
+const Share& Ensemble::share(const std::string& name) const {
+  const auto outcome = std::ranges::find(cell.outcomes, name, &Outcome::name);
+  return outcome != cell.outcomes.end() ? outcome->agents : named(cell.shares, name);
+}
+
+const Estimate& Ensemble::metric(const std::string& name) const { return named(cell.metrics, name); }
+
+std::vector<double> Ensemble::values(const std::string& name) const {
+  const auto column =
+      static_cast<std::size_t>(std::ranges::find(model.record, name, &Column::name) - model.record.begin());
+  std::vector<double> found;
+  for (const std::vector<u32>& record : records) {
+    if (record[time_column] == 0) continue;
+    found.push_back(name == model.time_name ? 1.0 * record[time_column] / model.steps_per_time
+                                            : model.record.at(column).decode(record[first_own_column + column]));
+  }
+  return found;
+}
+
+Lab::Lab(double seconds, double weights, u64 seed, Options options)
+    : seconds_(seconds), weights_(weights), seed_(seed), options_(std::move(options)) {}
+
+/// The ensemble grows in rounds of further agents, each sized by the rate so far.
+Ensemble Lab::run(const std::string& name, const std::vector<std::string>& changes, double weight, u64 least) {
+  Study study(name);
+  study.set("seed", static_cast<std::int64_t>(seed_)).set("curves.enabled", false);
+  for (const std::string& change : changes) study.assign(change);
+  Cell cell = resolve(study);
+  Ensemble ensemble{{}, cell.model, {}};
+  const BatchSink keep = [&](const Batch& batch) {
+    for (u32 slot = 0; slot < batch.count && ensemble.records.size() < most_records; ++slot)
+      ensemble.records.push_back(batch.record(slot));
+  };
+  const Options options{.backend = options_.backend, .threads = options_.threads};
+  const double begun = elapsed();
+  const double allowed = (seconds_ - begun) * weight / std::max(weights_ - weights_done_, weight);
+  Tally tally;
+  for (cell.agents = least; cell.agents >= least;) {
+    cell.first_agent = tally.agents;
+    tally.merge(simulate(cell, choose_backend(cell, options), options, keep));
+    const double more = std::clamp(allowed / (elapsed() - begun) - 1, 0.0, 8.0) * static_cast<double>(tally.agents);
+    cell.agents = std::min(static_cast<u64>(more), most_agents - tally.agents) / least * least;
+  }
+  cell.agents = tally.agents;
+  ensemble.cell = summarise(cell, tally);
+  weights_done_ += weight;
+  steps_ += ensemble.cell.steps;
+  if (options_.progress) options_.progress({std::min(1.0, weights_done_ / weights_), elapsed(), steps_});
+  return ensemble;
+}
+
+double Samples::mean(std::span<const double> sample) {
+  return std::accumulate(sample.begin(), sample.end(), 0.0) / static_cast<double>(sample.size());
+}
+
+double Samples::sd(std::span<const double> sample) {
+  const double centre = mean(sample);
+  double squares = 0;
+  for (const double value : sample) squares += (value - centre) * (value - centre);
+  return std::sqrt(squares / static_cast<double>(sample.size() - 1));
+}
+
+double Samples::least(std::span<const double> sample) { return std::ranges::min(sample); }
+double Samples::most(std::span<const double> sample) { return std::ranges::max(sample); }
+
+Samples::Samples(const std::vector<double>& values, std::size_t size, Statistic statistic) {
+  for (std::size_t first = 0; first + size <= values.size(); first += size)
+    statistics_.push_back(statistic(std::span(values).subspan(first, size)));
+}
+
+bool Samples::agree_with(double theirs) const {
+  const auto below = std::ranges::count_if(statistics_, [&](double ours) { return ours <= theirs; });
+  const auto above = std::ranges::count_if(statistics_, [&](double ours) { return ours >= theirs; });
+  return static_cast<double>(std::min(below, above)) > agreement_level / 2 * static_cast<double>(statistics_.size());
+}
+
+std::string Samples::text() const {
+  if (statistics_.size() < 2) return "too few converged";
+  return with_error(mean(statistics_), sd(statistics_) / std::sqrt(static_cast<double>(statistics_.size())));
+}
+
+bool agrees(const Share& ours, int count, int trials) {
+  const boost::math::binomial theirs(trials, ours.share);
+  const double at_least = count == 0 ? 1 : cdf(complement(theirs, count - 1));
+  return std::min(cdf(theirs, count), at_least) > agreement_level / 2;
+}
+
+bool exceeds(const Estimate& b, const Estimate& a) { return b.mean - a.mean > 3 * std::hypot(a.se, b.se); }
+
+std::string text(const Estimate& estimate) { return with_error(estimate.mean, estimate.se); }
+
+std::string text(const Share& share) {
+  return fmt::format("{} ({} to {})", percent(share.share), percent(share.interval[0]), percent(share.interval[1]));
+}
+
+std::string verdict(bool holds, Tuned tuned) {
+  return !holds ? "not reproduced" : tuned == Tuned::yes ? "calibrated" : "reproduced";
+}
+
+}  // namespace cogens
