@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.mixture import GaussianMixture
 
 points = np.genfromtxt(sys.argv[1], delimiter=",", skip_header=1)[:, -2:]
-# Its default tolerance already reaches the published log-likelihood. Random rows are its fastest way to start.
+# Its default tolerance already reaches the published log-likelihood. Which start is faster depends on the machine.
 for start in ("kmeans", "random_from_data"):
     began = time.perf_counter()
     model = GaussianMixture(2, n_init=1000, init_params=start, random_state=0).fit(points)

@@ -44,6 +44,10 @@ RareEstimate rare_estimate(const Tally& tally, u32 group) {
                     .effective_groups = 0,
                     .digest = tally.digest(),
                     .plain = {}};
+  if (rare.groups == 0) {
+    rare.problem = "the run ended before any group did";
+    return rare;
+  }
   if (tally.groups.empty()) {
     rare.problem =
         "no agent reached a wrong outcome, even with splitting; it may be impossible within the horizon, or else raise "
