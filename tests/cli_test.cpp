@@ -65,7 +65,7 @@ TEST_F(Command, TheWordHuntPrintsItsTablesAndTemplates) {
 TEST_F(Command, TheProofAndRareEventsAreToldInWords) {
   const Output output =
       shell("cogens run proof --set learner=operant --set rare.group=64 --set rare.agents=16384 --agents 20000");
-  for (const char* text : {"is exactly 0.002859525", "wrong, by splitting: 0.00", "Rao-Blackwell",
+  for (const char* text : {"worse arm: 0.002859525", "wrong, by splitting: 0.00", "Rao-Blackwell",
                            "does not fall: pass", "the exact identity: pass"}) {
     EXPECT_TRUE(output.says(text)) << text << output.out;
   }

@@ -62,6 +62,7 @@ TEST(LockIn, FollowsTheBetterArmAndTheCap) {
       exact({"bandit.means=[0.5,0.6]", "bandit.initial=[0.8,0.2]", "learning.rate=0.9", "learning.max_step=0.02"}),
       2.404658e-2, 1e-8);
   EXPECT_EQ(exact({"bandit.means=[0.5,0]"}), 0);
+  EXPECT_EQ(exact({"bandit.means=[1,5e-324]"}), 0);
   EXPECT_EQ(exact({"bandit.initial=[0,1]"}), 1);
   EXPECT_EQ(exact({"learning.rate=1e-6", "stop.max_steps=9"}), 0);
   EXPECT_EQ(exact({"bandit.means=[0.5,0.5]"}), -1);

@@ -19,10 +19,9 @@ std::string candidate_line(const Theory& theory, const char* measure, std::size_
 }
 
 std::string lock_in_lines(const LockIn& chance) {
-  const std::string exact =
-      std::isnan(chance.exact) ? "is not resolved by the solver" : "is exactly " + probability(chance.exact, 7);
+  const std::string exact = std::isnan(chance.exact) ? "not resolved by the solver" : probability(chance.exact, 7);
   return fmt::format(
-      "  the chance of ending on the worse arm {}\n  classical bounds {} to {}; diffusion approximation {}\n", exact,
+      "  exact chance of ending on the worse arm: {}\n  classical bounds {} to {}; diffusion approximation {}\n", exact,
       probability(chance.lower, 5), probability(chance.upper, 5), probability(chance.diffusion, 5));
 }
 
@@ -37,9 +36,9 @@ std::string theory_lines(const Theory& theory) {
             candidate_line(theory, "likelihood", *theory.best_by_likelihood);
   }
   if (theory.lock_in) text += lock_in_lines(*theory.lock_in);
-  text += fmt::format("  the chance of ending wrong is at most {}\n", probability(theory.wrong_bound, 2));
+  text += fmt::format("  bound on the chance of ending wrong: {}\n", probability(theory.wrong_bound, 2));
   if (theory.threshold < 0.999999) {
-    text += fmt::format("  `wrong` also counts agents that would turn back after passing {}\n", theory.threshold);
+    text += fmt::format("  `wrong` is counted at {}, from where some agents would still turn back\n", theory.threshold);
   }
   for (const std::string& assumption : theory.broken_assumptions)
     text += fmt::format("  assumption broken: {}\n", assumption);

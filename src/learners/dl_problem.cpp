@@ -18,7 +18,7 @@ std::vector<std::string> mixture_source_components() { return {"uniform", "full"
 void read_components(Settings& settings, DlProblem& problem) {
   problem.names = {"uniform", "full", "diag"};
   if (problem.dimensions() == 1) std::erase(problem.names, "full");
-  if (problem.mixture) problem.names = settings.get("models.components", mixture_source_components());
+  if (problem.mixture) problem.names = settings.get<std::vector<std::string>>("models.components");
   for (const std::string& name : problem.names) {
     if (name != "uniform" && name != "full" && name != "diag") {
       settings.refuse("models.components", R"(; each must be "uniform", "full" or "diag")");
@@ -99,7 +99,7 @@ std::vector<Key> dl_keys(bool batch) {
   std::vector<Key> keys = data_keys({"uniform", "full", "diag", "mixture"});
   // clang-format off
   keys.insert(keys.end(), {
-      {"models.components", Type::names, std::nullopt, fmt::format(R"(Fit a mixture of up to {} components, each "uniform", "full" or "diag", in place of choosing a model.)", dl::max_components), 0, 0, {}, fmt::format("{} on the mixture source", to_toml(mixture_source_components()))},
+      {"models.components", Type::names, mixture_source_components(), fmt::format(R"(Fit a mixture of up to {} components, each "uniform", "full" or "diag", in place of choosing a model.)", dl::max_components), 0, 0, {}, "only on the mixture source; otherwise none"},
       {"models.vagueness", Type::real, 2.0, "v: the Gaussians start with standard deviations of v s_i.", 1e-3, 1e3, {}, "1 with data.file or other than 2 dimensions; for a mixture 1, or 0.5 with data.file"},
       {"models.learn_means", Type::flag, false, "Whether the Gaussians' means are learned, or stay at 0.", 0, 0, {}, "true for a mixture"},
       {"models.max_precision", Type::real, 1000.0, "The cap on s_i W_ii.", 1e-3, 1e6},

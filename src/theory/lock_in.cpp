@@ -75,7 +75,7 @@ double collocate(const TwoArms& arms, int degree) {
 
 LockIn lock_in(const TwoArms& arms) {
   if (arms.start == 0) return {1, 1, 1, 1};
-  if (arms.start == 1 || arms.worse == 0) return {0, 0, 0, diffusion(arms)};
+  if (arms.start == 1 || arms.worse <= 1e-300 * arms.better) return {0, 0, 0, diffusion(arms)};
   LockIn chance{std::numeric_limits<double>::quiet_NaN(), exponential_chance(local_rate(arms, 0) / arms.a, arms.start),
                 exponential_chance(local_rate(arms, 1) / arms.a, arms.start), diffusion(arms)};
   if (chance.upper == 0) chance.exact = 0;

@@ -138,7 +138,7 @@ class Agent {
  private:
   static constexpr u32 undecided = as_timeout + 1;
 
-  /// Wc[k] I for each channel, then Wv I. Every class of size keeps them in the same words.
+  /// Wc[k] I for each channel, then Wv I.
   struct Products {
     Array<F, C> cortical;
     F value;

@@ -126,7 +126,7 @@ COGENS_INLINE float larger_magnitude(float a, float b) {
 #endif
 }
 
-/// x, which is not NaN, held to [-limit, limit] for a positive limit.
+/// x held to [-limit, limit], for a positive limit. NaN gives -limit.
 COGENS_INLINE float clamp_magnitude(float x, float limit) {
 #ifdef __CUDA_ARCH__
   return fminf(fmaxf(x, -limit), limit);
