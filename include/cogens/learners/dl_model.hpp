@@ -37,6 +37,7 @@ struct Shape {
   static constexpr Unroll unrolled = !small ? Unroll::never : Dimensions > 2 ? Unroll::on_gpu : Unroll::always;
 
   COGENS_INLINE static const Params& known(const Params& params) { return params; }
+  static void known(Params&&) = delete;
 };
 
 /// The paper's experiment with the sequential learner. Its step is short enough for the branches on the settings to
