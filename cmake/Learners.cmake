@@ -1,4 +1,4 @@
-# cogens_add_learner(<name> <Type> [<further host sources>...])
+# cogens_add_learner(<name> <Type>)
 #
 # Registers the learner declared in src/learners/<name>.cpp, and compiles cogens::<Type>, from
 # include/cogens/learners/<name>.hpp, for every target.
@@ -32,7 +32,6 @@ function(cogens_add_target_object name type target source)
 endfunction()
 
 function(cogens_add_learner name type)
-  target_sources(cogens PRIVATE src/learners/${name}.cpp ${ARGN})
   foreach(target portable ${COGENS_SIMD_TARGETS})
     cogens_add_target_object(${name} ${type} ${target} src/cpu/target.cpp)
   endforeach()

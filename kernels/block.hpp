@@ -80,28 +80,41 @@ struct Block {
   }
 };
 
-inline u32 blocks_for(const Pass& pass) { return (pass.count + block_threads - 1) / block_threads; }
+/// The width of a launch's grid, which has a row for each cell.
+inline u32 longest_pass(const Launch& launch) {
+  u32 longest = 0;
+  for (u32 cell = 0; cell < launch.cells; ++cell) longest = max(longest, launch.host.passes[cell].count);
+  return longest;
+}
 
-/// The GPU as a learner sees it. `Launcher::launch<Agent, P>(params, pass)` runs the blocks, and
-/// `launch_prelude<Prelude>(params, pass, first_row)` a warp for each agent.
+inline u32 blocks_for(const Launch& launch) { return (longest_pass(launch) + block_threads - 1) / block_threads; }
+
+/// The GPU as a learner sees it. `Launcher::launch<Agent, P>(launch)` runs the blocks, and
+/// `launch_prelude<Prelude, Params>(launch, first_row)` a warp for each agent.
 template <class Launcher>
 struct GpuTarget {
   using Lanes = ScalarLanes;
   using SmallUrn = gpu::SmallUrn;
 
   template <class Agent>
-  static void run(Phase phase, const void* erased, const Pass& pass) {
-    const auto& params = *static_cast<const typename Agent::Params*>(erased);
+  using PreludeOf = typename Agent::template Prelude<Team<Warp>>;
+
+  template <class Agent>
+  static void run(Phase phase, const Launch& launch) {
+    if (longest_pass(launch) == 0) return;
     if constexpr (HasPrelude<Agent>) {
-      using Prelude = typename Agent::template Prelude<Team<Warp>>;
-      if (phase == Phase::start) Launcher::template launch_prelude<Prelude>(params, pass, Slot<Agent>::object_rows);
+      if (phase == Phase::start)
+        Launcher::template launch_prelude<PreludeOf<Agent>, typename Agent::Params>(launch, Slot<Agent>::object_rows);
     }
-    with_phase(phase, [&](auto known) { Launcher::template launch<Agent, decltype(known)::value>(params, pass); });
+    with_phase(phase, [&](auto known) { Launcher::template launch<Agent, decltype(known)::value>(launch); });
   }
 
   template <class Agent>
   static Kernels build(const typename Agent::Params& params) {
-    return {&run<Agent>, Slot<Agent>::rows(params), block_threads};
+    Kernels kernels{&run<Agent>, sizeof params, Slot<Agent>::rows(params), block_threads};
+    if constexpr (Agent::compact) kernels.hot_table_rows = Agent::footprint(params).hot_table_rows;
+    if constexpr (HasPrelude<Agent>) kernels.scratch_words = PreludeOf<Agent>::scratch_words(params);
+    return kernels;
   }
 };
 

@@ -80,6 +80,7 @@ class DeviceEngine final : public Engine {
       : spec_(spec),
         kernels_(kernels),
         params_(params),
+        device_params_(static_cast<const char*>(params), static_cast<const char*>(params) + kernels.params_bytes),
         tables_(spec.tables, spec.tables + spec.table_rows),
         pool_(std::size_t{spec.capacity} * kernels.slot_rows),
         queue_(spec.stride()),
@@ -161,9 +162,10 @@ class DeviceEngine final : public Engine {
   const u32* column(u32 index) { return raw(out_) + std::size_t{index} * spec_.stride(); }
 
   void run(Phase phase, u32 count, Steps steps = {}, u32 position = 0) {
-    kernels_.run(phase, params_,
-                 {spec_.key, raw(tables_), raw(pool_), raw(queue_) + position, raw(out_), first_agent_, count,
-                  spec_.stride(), kernels_.slot_rows, steps});
+    const Pass pass{spec_.key,    raw(tables_), raw(pool_),     raw(queue_) + position, raw(out_),
+                    first_agent_, count,        spec_.stride(), kernels_.slot_rows,     steps};
+    passes_.assign(&pass, &pass + 1);
+    kernels_.run(phase, {1, {params_, &pass}, {raw(device_params_), raw(passes_)}});
   }
 
   void sum(const u32* words, u32 count, u32 result) {
@@ -192,6 +194,8 @@ class DeviceEngine final : public Engine {
   EngineSpec spec_;
   Kernels kernels_;
   const void* params_;
+  thrust::device_vector<char> device_params_;
+  thrust::device_vector<Pass> passes_;
   u64 first_agent_ = 0;
   Collectives collectives_;
   ScratchPool scratch_pool_;

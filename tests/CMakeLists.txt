@@ -1,28 +1,8 @@
 include(GoogleTest)
 
-add_executable(cogens_tests
-  artas_paper_test.cpp
-  artas_test.cpp
-  cli_test.cpp
-  data_file_test.cpp
-  dl_test.cpp
-  maths_test.cpp
-  mixture_test.cpp
-  oldl_paper_test.cpp
-  oldl_test.cpp
-  operant_test.cpp
-  proof_test.cpp
-  puzzle_test.cpp
-  random_test.cpp
-  rare_test.cpp
-  reproduce_test.cpp
-  results_test.cpp
-  same_bits_test.cpp
-  statistics_test.cpp
-  study_test.cpp
-  support.cpp
-  theory_test.cpp
-  urn_test.cpp)
+file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM test_sources device_engine_test.cpp)
+add_executable(cogens_tests ${test_sources})
 target_link_libraries(cogens_tests PRIVATE cogens cogens_internal GTest::gtest_main)
 target_compile_definitions(cogens_tests PRIVATE COGENS_PROGRAM="$<TARGET_FILE:cogens_cli>" COGENS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_dependencies(cogens_tests cogens_cli)

@@ -136,10 +136,10 @@ TEST(Verify, FailsIfOnePathHalvesAtOtherTimes) {
   cell.model.kernels = [](Target target, const void* params) {
     Kernels kernels = kernels_for<Oldl>(target, *static_cast<const OldlParams*>(params));
     if (target != Target::gpu_layout) return kernels;
-    kernels.run = [](Phase phase, const void* erased, const Pass& pass) {
-      OldlParams broken = *static_cast<const OldlParams*>(erased);
+    kernels.run = [](Phase phase, const Launch& launch) {
+      OldlParams broken = launch.params<OldlParams>(0);
       broken.selection.halving_period *= 2;
-      kernels_for<Oldl>(Target::gpu_layout, broken).run(phase, &broken, pass);
+      kernels_for<Oldl>(Target::gpu_layout, broken).run(phase, {1, launch.host, {&broken, launch.host.passes}});
     };
     return kernels;
   };

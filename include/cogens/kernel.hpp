@@ -58,11 +58,31 @@ struct Footprint {
   u32 hot_table_rows;  ///< at the start of the tables, which it reads at every step
 };
 
+/// The passes of one or more cells whose kernels are equal, each with its parameters. A pass may have no agents.
+struct Launch {
+  struct Arrays {
+    const void* params;
+    const Pass* passes;
+  };
+
+  u32 cells;
+  Arrays host, device;  ///< the same contents; on a CPU, the same memory
+
+  template <class Params>
+  const Params& params(u32 cell) const {
+    return static_cast<const Params*>(host.params)[cell];
+  }
+};
+
 /// A learner compiled for one target and one class of sizes.
 struct Kernels {
-  void (*run)(Phase phase, const void* params, const Pass& pass);
+  void (*run)(Phase phase, const Launch& launch);
+  u32 params_bytes;
   u32 slot_rows;
   u32 lanes;
+  u32 hot_table_rows = 0, scratch_words = 0;  ///< in a GPU's shared memory
+
+  bool operator==(const Kernels&) const = default;
 };
 
 /// An agent's own rows, `Stride` apart. A GPU interleaves the rows of a block's threads to avoid bank conflicts.

@@ -16,7 +16,9 @@ Sums sum_of(std::span<const u32> words) {
 
 HostProgram compiled_program(const Model& model, Target target) {
   const Kernels kernels = model.kernels(target, model.params.get());
-  return {[kernels, params = model.params](Phase phase, const Pass& pass) { kernels.run(phase, params.get(), pass); },
+  return {[kernels, params = model.params](Phase phase, const Pass& pass) {
+            kernels.run(phase, {1, {params.get(), &pass}, {params.get(), &pass}});
+          },
           kernels.slot_rows};
 }
 

@@ -59,8 +59,7 @@ struct CpuTarget {
   }
 
   template <class Agent>
-  static void run(Phase phase, const void* erased, const Pass& pass) {
-    const auto& params = *static_cast<const typename Agent::Params*>(erased);
+  static void run_cell(Phase phase, const typename Agent::Params& params, const Pass& pass) {
     if constexpr (HasPrelude<Agent>) {
       using Prelude = typename Agent::template Prelude<Team<OneThread<Lanes>>>;
       if (phase == Phase::start) {
@@ -78,8 +77,14 @@ struct CpuTarget {
   }
 
   template <class Agent>
+  static void run(Phase phase, const Launch& launch) {
+    for (u32 cell = 0; cell < launch.cells; ++cell)
+      run_cell<Agent>(phase, launch.params<typename Agent::Params>(cell), launch.host.passes[cell]);
+  }
+
+  template <class Agent>
   static Kernels build(const typename Agent::Params& params) {
-    return {&run<Agent>, Slot<Agent>::rows(params), Lanes::count};
+    return {&run<Agent>, sizeof params, Slot<Agent>::rows(params), Lanes::count};
   }
 };
 
