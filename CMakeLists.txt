@@ -2,14 +2,18 @@ cmake_minimum_required(VERSION 3.25)
 project(cogens VERSION 0.1.0 LANGUAGES CXX)
 
 option(COGENS_CUDA "Build the GPU backend if nvcc is found" ON)
+option(COGENS_MPI "Build the MPI transport if MPI is found" ON)
+option(COGENS_PYTHON "Build the Python module" OFF)
 option(COGENS_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(COGENS_FETCH "Fetch pinned copies of the libraries that are not installed" ON)
 option(COGENS_WERROR "Treat warnings as errors" OFF)
+set(COGENS_SANITIZE "" CACHE STRING "Sanitizers for the host's code, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
+include(GNUInstallDirs)
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Learners.cmake)
@@ -31,6 +35,12 @@ cogens_add_learner(artas Artas)
 add_executable(cogens_cli src/cli/main.cpp)
 target_link_libraries(cogens_cli PRIVATE cogens)
 set_target_properties(cogens_cli PROPERTIES OUTPUT_NAME cogens)
+
+include(cmake/Mpi.cmake)
+
+if(COGENS_PYTHON)
+  add_subdirectory(src/python)
+endif()
 
 if(COGENS_TESTS)
   enable_testing()

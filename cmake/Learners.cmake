@@ -23,6 +23,7 @@ function(cogens_add_target_object name type target source)
   target_compile_options(${object} PRIVATE
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-finline-limit=20000;--param=large-stack-frame=1000000;--param=large-function-insns=100000>")
   if(target IN_LIST COGENS_SIMD_TARGETS)
+    set_target_properties(${object} PROPERTIES COGENS_SIMD ON)
     target_compile_definitions(${object} PRIVATE COGENS_SIMD)
     # Optimised in every configuration, so that no inline function is left out of line with these instructions in it.
     target_compile_options(${object} PRIVATE -O2 ${COGENS_FLAGS_${target}})

@@ -30,6 +30,14 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   target_compile_options(cogens_internal INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)  # false alarms in std::string
 endif()
 
+if(COGENS_SANITIZE)
+  # Not in SIMD objects, where the instrumentation would leave shared functions out of line.
+  set(sanitized $<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<BOOL:$<TARGET_PROPERTY:COGENS_SIMD>>>>)
+  add_compile_options("$<${sanitized}:-fsanitize=${COGENS_SANITIZE};-fno-sanitize-recover=all;-g1;-O1>")
+  # A sanitizer calls dlopen from its own library, which heeds the program's RPATH but not its RUNPATH.
+  add_link_options(-fsanitize=${COGENS_SANITIZE} -fno-sanitize-recover=all LINKER:--disable-new-dtags)
+endif()
+
 if(COGENS_WITH_CUDA)
   # `native` fails on a machine with no GPU. Turing's PTX serves any GPU that is not named.
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})

@@ -7,6 +7,10 @@ target_link_libraries(cogens_tests PRIVATE cogens cogens_internal GTest::gtest_m
 target_compile_definitions(cogens_tests PRIVATE COGENS_PROGRAM="$<TARGET_FILE:cogens_cli>" COGENS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_dependencies(cogens_tests cogens_cli)
 
+if(TARGET cogens_mpi)
+  set_source_files_properties(mpi_test.cpp PROPERTIES COMPILE_DEFINITIONS COGENS_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+endif()
+
 if(COGENS_WITH_CUDA)
   # The GPU's engine, built by the host compiler for Thrust's sequential system.
   target_sources(cogens_tests PRIVATE device_engine_test.cpp)

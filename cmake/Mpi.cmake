@@ -1,0 +1,20 @@
+# The MPI transport is a module that the program loads only under mpirun, so that it starts where there is no MPI.
+
+if(COGENS_MPI AND EXISTS ${PROJECT_SOURCE_DIR}/src/mpi/transport.cpp)
+  enable_language(C)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+if(NOT COGENS_MPI OR NOT TARGET MPI::MPI_C)
+  message(STATUS "cogens: building without MPI")
+  return()
+endif()
+
+add_library(cogens_mpi MODULE src/mpi/transport.cpp)
+target_link_libraries(cogens_mpi PRIVATE MPI::MPI_C)
+target_compile_definitions(cogens_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+target_include_directories(cogens_mpi PRIVATE src)
+add_dependencies(cogens_cli cogens_mpi)
+
+set(CMAKE_BUILD_RPATH ${PROJECT_BINARY_DIR})
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(cogens_cli PROPERTIES BUILD_RPATH ${PROJECT_BINARY_DIR} INSTALL_RPATH $ORIGIN/${bin_to_lib})
