@@ -7,8 +7,8 @@
 // their products with each input in place of the matrices: K + 1 numbers for the current item.
 #pragma once
 
-#include "cogens/learners/art.hpp"
-#include "cogens/learners/basal_ganglia.hpp"
+#include "cogens/learners/artas_params.hpp"
+#include "cogens/learners/artas_probe.hpp"
 
 namespace cogens {
 namespace artas {
@@ -19,22 +19,6 @@ enum Outcome : std::uint8_t { solved, art_timeout, as_timeout };
 inline constexpr float runaway = 1e9F;
 
 inline constexpr u32 loop_trace_columns = 4;  ///< before those of Wr
-
-struct Item {
-  u32 hunt;    ///< that stacked its letter
-  u32 places;  ///< a bit for each that holds its letter
-};
-
-struct Params {
-  ArtParams art;
-  LoopParams loop;
-  u32 burst;  ///< loop steps between two chances to end a trial, which changes the speed and nothing else
-  u32 cap;    ///< on an item's trials
-  u32 streak;
-  float w0, wr0, sigma, nu, reward, eta_c, eta_v, eta_r;
-  bool raw_input, td_same_state;
-  Array<Item, max_places> items;
-};
 
 /// Trials take different numbers of loop steps, so lanes cannot keep to one trial. A step of a pass is a burst of loop
 /// steps, after which the lanes that have settled learn and begin their next trial.
@@ -401,43 +385,6 @@ class Agent {
   U last_action_, run_;
   U trials_, clock_;  ///< of this item, and of all
   U loop_steps_, capped_loops_;
-};
-
-/// Probe mode, which is the prelude alone.
-template <class L>
-class Probe {
-  using U = typename L::U;
-
- public:
-  using Lanes = L;
-  using Params = artas::Params;
-  template <class Team>
-  using Prelude = Art<Team>;
-
-  static Footprint footprint(const Params& params) { return {.rows = ArtRows(params.art).end(), .hot_table_rows = 0}; }
-  static constexpr bool compact = false;
-
-  template <class Site>
-  COGENS_INLINE void start(const Params& /*params*/, const Site& site) {
-    hunt_ = site.memory.load(ArtRows::hunt(0));
-  }
-  COGENS_INLINE typename L::M running(const Params& /*params*/) const { return hunt_[ArtRows::iterations] == U(0U); }
-  template <class Site, class Trace>
-  COGENS_INLINE void advance(const Params& /*params*/, const Site& /*site*/, Steps /*steps*/, Trace& /*trace*/) {}
-  template <class Site, class Out>
-  COGENS_INLINE void observe(const Params& /*params*/, const Site& /*site*/, u32 /*step*/, Out& /*out*/) const {}
-
-  template <class Site, class Out>
-  COGENS_INLINE void finish(const Params& /*params*/, const Site& /*site*/, u32 /*horizon*/, Out& out) const {
-    out.put(U(0U));
-    out.put(U(0U));
-    out.put(hunt_[ArtRows::iterations]);
-    out.put(hunt_[ArtRows::nodes]);
-    out.put(hunt_[ArtRows::shared]);
-  }
-
- private:
-  Array<U, 4> hunt_;
 };
 
 }  // namespace artas
