@@ -57,6 +57,7 @@ if(COGENS_TESTS)
 endif()
 
 find_package(Threads REQUIRED)
+target_link_libraries(cogens_kernel_options INTERFACE $<BUILD_INTERFACE:hwy::hwy>)
 
 # nvcc cannot compile fmt or toml++, and has no need to: it sees only numerics/, learners/ and kernels/.
 target_link_libraries(cogens_internal INTERFACE Threads::Threads hwy::hwy fmt::fmt tomlplusplus::tomlplusplus

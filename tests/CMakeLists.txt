@@ -21,6 +21,21 @@ endif()
 
 gtest_discover_tests(cogens_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
+# A program of its own, since rules join the list of learners.
+add_executable(cogens_rule_tests rules/rule_test.cpp support.cpp)
+target_link_libraries(cogens_rule_tests PRIVATE cogens cogens_internal GTest::gtest_main)
+target_include_directories(cogens_rule_tests PRIVATE .)
+cogens_add_rule(cogens_rule_tests RewardPenalty ../examples/reward_penalty/reward_penalty.hpp)
+cogens_add_rule(cogens_rule_tests Walk rules/walk.hpp)
+gtest_discover_tests(cogens_rule_tests DISCOVERY_MODE PRE_TEST)
+
+if(COGENS_INSTALL AND NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME Package.BuildsAnOutsideRule
+    COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DEXAMPLE=${PROJECT_SOURCE_DIR}/examples/reward_penalty
+      "-DGENERATOR=${CMAKE_GENERATOR}" -DCOMPILER=${CMAKE_CXX_COMPILER} -DBINDIR=${CMAKE_INSTALL_BINDIR}
+      -P ${CMAKE_CURRENT_SOURCE_DIR}/check_package.cmake)
+endif()
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   get_property(simd_objects GLOBAL PROPERTY COGENS_SIMD_OBJECTS)
   add_test(NAME Build.SimdObjectsShareNoCode

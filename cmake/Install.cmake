@@ -1,0 +1,65 @@
+# The install component `cogens`: the program, the library, its headers, and the package of find_package(cogens).
+
+include(CMakePackageConfigHelpers)
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cogens)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cogens)
+set(kernel_folder ${CMAKE_INSTALL_DATADIR}/cogens)
+
+# A compiled library that was installed is found again by the package. One that was fetched becomes part of ours.
+set(package_dependencies "find_dependency(Threads)\n")
+target_link_libraries(cogens PRIVATE $<INSTALL_INTERFACE:Threads::Threads>)
+foreach(package hwy fmt tomlplusplus)
+  get_target_property(kind ${package}::${package} TYPE)
+  get_target_property(imported ${package}::${package} IMPORTED)
+  if(kind STREQUAL INTERFACE_LIBRARY)
+    continue()
+  elseif(imported)
+    string(APPEND package_dependencies "find_dependency(${package} ${${package}_VERSION} CONFIG HINTS \"${${package}_DIR}\")\n")
+    target_link_libraries(cogens PRIVATE $<INSTALL_INTERFACE:${package}::${package}>)
+  else()
+    target_sources(cogens PRIVATE $<TARGET_OBJECTS:${package}::${package}>)
+  endif()
+endforeach()
+
+if(COGENS_WITH_CUDA)
+  string(APPEND package_dependencies "find_dependency(CUDAToolkit ${CUDAToolkit_VERSION_MAJOR})\n")
+  target_link_libraries(cogens PRIVATE $<INSTALL_INTERFACE:CUDA::cudart_static>)
+endif()
+
+# What cogens_add_rule() compiles.
+install(DIRECTORY kernels DESTINATION ${kernel_folder}
+  FILES_MATCHING PATTERN *.hpp PATTERN *.cuh PATTERN target.cu PATTERN no_cuda_target.cpp)
+install(FILES src/cpu/target.cpp src/cpu/gpu_layout.cpp DESTINATION ${kernel_folder}/src/cpu)
+install(FILES src/learners/register_rule.cpp DESTINATION ${kernel_folder}/src/learners)
+target_include_directories(cogens_kernel_options INTERFACE $<INSTALL_INTERFACE:${kernel_folder}>)
+get_target_property(imported hwy::hwy IMPORTED)
+if(imported)
+  target_link_libraries(cogens_kernel_options INTERFACE $<INSTALL_INTERFACE:hwy::hwy>)
+else()
+  get_target_property(highway hwy::hwy SOURCE_DIR)
+  install(DIRECTORY ${highway}/hwy DESTINATION ${kernel_folder} FILES_MATCHING PATTERN *.h PATTERN contrib EXCLUDE)
+  install(FILES ${highway}/LICENSE DESTINATION ${kernel_folder}/hwy)
+endif()
+
+set_target_properties(cogens_main PROPERTIES EXPORT_NAME main)
+set_target_properties(cogens_kernel_options PROPERTIES
+  EXPORT_NAME kernel_options EXPORT_PROPERTIES "COGENS_NVCC;COGENS_CUDA_ARCHITECTURES")
+set_target_properties(cogens_cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS cogens cogens_main cogens_kernel_options EXPORT cogens INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS cogens_cli)
+if(TARGET cogens_mpi)
+  set_target_properties(cogens_mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS cogens_mpi LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
+install(DIRECTORY include/cogens TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+
+configure_package_config_file(cmake/cogensConfig.cmake.in package/cogensConfig.cmake
+  INSTALL_DESTINATION ${package_folder} PATH_VARS kernel_folder)
+write_basic_package_version_file(package/cogensConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(EXPORT cogens NAMESPACE cogens:: FILE cogensTargets.cmake DESTINATION ${package_folder})
+install(FILES cmake/Kernels.cmake ${PROJECT_BINARY_DIR}/package/cogensConfig.cmake
+  ${PROJECT_BINARY_DIR}/package/cogensConfigVersion.cmake DESTINATION ${package_folder})
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME Unspecified)

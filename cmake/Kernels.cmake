@@ -1,0 +1,96 @@
+# Compiles a learner for every target. This file is part of the installed package.
+#
+# The properties of cogens::kernel_options say where the kernels' sources are, and how the library was built for CUDA.
+
+# A macro, because a function cannot enable a language.
+macro(cogens_enable_cuda)
+  get_target_property(cogens_nvcc cogens::kernel_options COGENS_NVCC)
+  if(cogens_nvcc)
+    if(NOT DEFINED CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX} AND EXISTS ${cogens_nvcc})
+      set(CMAKE_CUDA_COMPILER ${cogens_nvcc})
+    endif()
+    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+      get_target_property(CMAKE_CUDA_ARCHITECTURES cogens::kernel_options COGENS_CUDA_ARCHITECTURES)
+    endif()
+    enable_language(CUDA)
+    if(CMAKE_VERSION VERSION_LESS 3.25.2)  # as in Debian 12: it does not know nvcc's flag
+      set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+      set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+    endif()
+  endif()
+endmacro()
+
+# One object file for `owner`, in a library called `object`.
+function(cogens_add_object owner object source header options)
+  get_target_property(sources cogens::kernel_options COGENS_SOURCES)
+  add_library(${object} OBJECT ${sources}/${source})
+  target_link_libraries(${object} PRIVATE ${options})
+  target_compile_definitions(${object} PRIVATE COGENS_LEARNER_HEADER="${header}")
+  set_target_properties(${object} PROPERTIES POSITION_INDEPENDENT_CODE ON CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY None)
+  if(NOT owner STREQUAL cogens)
+    target_include_directories(${object} PRIVATE $<TARGET_PROPERTY:${owner},INCLUDE_DIRECTORIES>)
+  endif()
+  target_sources(${owner} PRIVATE $<TARGET_OBJECTS:${object}>)
+endfunction()
+
+# Gives `owner` the kernels of the FastLearner `type`, from `header`, compiled as the target `options` says.
+function(cogens_add_kernels owner name type header options)
+  set(targets portable gpu_layout)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND targets avx2 avx512)
+  elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+    list(APPEND targets neon)
+  endif()
+  get_target_property(nvcc cogens::kernel_options COGENS_NVCC)
+  if(nvcc)
+    list(APPEND targets cuda)
+  else()
+    list(APPEND targets no_cuda)
+  endif()
+
+  set(simd_avx2 -march=haswell -maes -mtune=generic)
+  set(simd_avx512 -march=skylake-avx512 -mtune=generic)
+  set(simd_neon -march=armv8-a+crypto)  # Highway asks for it, though no such instruction is used
+  set(source_gpu_layout src/cpu/gpu_layout.cpp)
+  set(source_cuda kernels/target.cu)
+  set(source_no_cuda kernels/no_cuda_target.cpp)
+
+  foreach(target IN LISTS targets)
+    set(object ${owner}_${name}_${target})
+    if(NOT DEFINED source_${target})
+      set(source_${target} src/cpu/target.cpp)
+    endif()
+    cogens_add_object(${owner} ${object} ${source_${target}} ${header} ${options})
+    target_compile_definitions(${object} PRIVATE COGENS_LEARNER=${type} COGENS_TARGET_KERNELS=${target}_kernels)
+    # Otherwise g++ leaves a learner's lambdas out of line once its loop has a large stack frame.
+    target_compile_options(${object} PRIVATE
+      "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-finline-limit=20000;--param=large-stack-frame=1000000;--param=large-function-insns=100000>")
+    if(DEFINED simd_${target})
+      set_target_properties(${object} PROPERTIES COGENS_SIMD ON)
+      target_compile_definitions(${object} PRIVATE COGENS_SIMD)
+      # Optimised in every configuration, so that no inline function is left out of line with these instructions in it.
+      target_compile_options(${object} PRIVATE -O2 ${simd_${target}})
+      set_property(GLOBAL APPEND PROPERTY COGENS_SIMD_OBJECTS $<TARGET_OBJECTS:${object}>)
+    endif()
+  endforeach()
+endfunction()
+
+function(cogens_add_rule_objects program type header)
+  get_target_property(kind ${program} TYPE)
+  if(NOT kind MATCHES "EXECUTABLE|SHARED_LIBRARY|MODULE_LIBRARY")
+    message(FATAL_ERROR "cogens_add_rule: the linker would drop a rule from ${program}; add it to the program itself")
+  endif()
+  cmake_path(ABSOLUTE_PATH header NORMALIZE)
+  cogens_add_kernels(${program} ${type} RuleLearner<rules::${type}> ${header} cogens::kernel_options)
+  set(object ${program}_${type}_registration)
+  cogens_add_object(${program} ${object} src/learners/register_rule.cpp ${header} cogens::kernel_options)
+  target_compile_definitions(${object} PRIVATE COGENS_RULE=rules::${type})
+endfunction()
+
+# cogens_add_rule(<program> <Type> <header>)
+#
+# Adds the rule cogens::rules::<Type> to the learners of a program that links to cogens::cogens or cogens::main.
+macro(cogens_add_rule program type header)
+  cogens_enable_cuda()
+  cogens_add_rule_objects(${program} ${type} "${header}")
+endmacro()
