@@ -4,19 +4,22 @@
 
 #include <cmath>
 
-#include "study/files.hpp"
+#include "study/data_file.hpp"
 
 namespace cogens {
 namespace {
-
-constexpr std::uintmax_t max_file_mib = 2048;
 
 void read_user_data(Settings& settings, DataProblem& problem) {
   const auto file = settings.get<std::string>("data.file");
   std::vector<std::string> wanted;
   if (settings.given("data.columns")) wanted = settings.get<std::vector<std::string>>("data.columns");
-  problem.data_file = read_file(file, max_file_mib);
-  const DataSet& data = problem.user_data.emplace(read_data_set(file, problem.data_file, wanted));
+  try {
+    problem.data_file = read_data_file(file, wanted);
+    problem.user_data = read_data_set(file, problem.data_file, wanted);
+  } catch (const std::bad_alloc&) {
+    throw InputError(fmt::format("{} does not fit in the memory allowed; use a sample of its rows", file));
+  }
+  const DataSet& data = *problem.user_data;
   settings.get("data.columns", data.report.columns);
   problem.source = SourceKind::file;
   problem.points = static_cast<u32>(data.points.size());
@@ -44,7 +47,7 @@ std::vector<Key> data_keys(std::vector<std::string> sources) {
   // clang-format off
   return {
       {"data.source", Type::choice, "full", "The distribution of synthetic points.", 0, 0, std::move(sources), synthetic},
-      {"data.file", Type::path, std::nullopt, "Your own points, as CSV or other delimited text, in place of a source.", 0, 0, {}, {}, data_copy},
+      {"data.file", Type::path, std::nullopt, "Your own points, as CSV, other delimited text or a .npy array, in place of a source.", 0, 0, {}, {}, data_copy},
       {"data.columns", Type::names, std::nullopt, "The file's columns to use; 1 to 16.", 0, 0, {}, "every column of measurements; only with data.file"},
       {"data.mode", Type::choice, "own", "Each agent draws its own points once, all share one set, or every point is fresh.", 0, 0, {"own", "shared", "stream"}, "\"shared\" with data.file"},
       {"data.order", Type::choice, "shuffle", "Reshuffle every epoch, or draw rows with replacement. A stream has no order.", 0, 0, {"shuffle", "replace"}},

@@ -2,16 +2,21 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
+#include <limits>
 #include <optional>
 
 #include "cogens/error.hpp"
 #include "study/font.hpp"
+#include "study/unicode.hpp"
 
 namespace cogens {
 namespace {
 
-constexpr int max_extent = 4096;  // of a glyph's box, and of its offset
+constexpr int max_extent = 4096;               // of a glyph's box, and of its offset
+constexpr std::size_t max_kept_ink = 1 << 16;  // in one glyph: far more than any learner takes
+constexpr std::size_t max_words = 5;           // that any keyword needs
 
 /// BBX: the size of a bitmap, and its lower left corner.
 struct Box {
@@ -20,9 +25,7 @@ struct Box {
 
 class BdfReader {
  public:
-  BdfReader(const std::string& file, std::string_view text) : file_(file), rest_(text) {
-    if (rest_.starts_with("\uFEFF")) rest_.remove_prefix(3);
-  }
+  BdfReader(const std::string& file, std::string_view text) : file_(file), rest_(without_byte_order_mark(text)) {}
 
   Font read(const std::u32string& letters) {
     if (!advance() || keyword() != "STARTFONT") {
@@ -66,25 +69,33 @@ class BdfReader {
     int row = 0;
     for (; keyword() != "ENDCHAR"; next(), ++row) {
       const std::string_view digits = keyword();
-      if (words_.size() > 1 || digits.find_first_not_of("0123456789ABCDEFabcdef") != std::string_view::npos ||
+      if (words_.size() > 1 || !std::ranges::all_of(digits, [](unsigned char c) { return std::isxdigit(c) != 0; }) ||
           4 * std::ssize(digits) < box.width) {
         refuse(fmt::format("expected ENDCHAR, or a row of {} pixels in hexadecimal; mend the glyph", box.width));
       }
-      for (int column = 0; ink != nullptr && column < box.width && row < box.height; ++column) {
-        const int digit = std::stoi(std::string(1, digits[static_cast<std::size_t>(column / 4)]), nullptr, 16);
-        if ((digit >> (3 - column % 4) & 1) != 0) ink->push_back({row - box.height - box.bottom, box.left + column});
-      }
+      if (ink != nullptr && row < box.height) add_ink(digits, box, row, *ink);
     }
     if (row != box.height && box.width > 0) {
       refuse(fmt::format("the glyph has {} rows, but its BBX says {}; make them agree", row, box.height));
     }
   }
 
+  void add_ink(std::string_view digits, const Box& box, int row, std::vector<InkPixel>& ink) const {
+    int digit = 0;
+    for (int column = 0; column < box.width; ++column) {
+      if (column % 4 == 0) std::from_chars(digits.data() + column / 4, digits.data() + column / 4 + 1, digit, 16);
+      if ((digit >> (3 - column % 4) & 1) != 0) ink.push_back({row - box.height - box.bottom, box.left + column});
+    }
+    if (ink.size() > max_kept_ink)
+      refuse(fmt::format("this glyph has more than {} ink pixels; choose a smaller font", max_kept_ink));
+  }
+
   /// To the next line that is neither blank nor a comment.
   bool advance() {
     do {
       if (rest_.empty()) return false;
-      const std::size_t end = std::min(rest_.find_first_of("\r\n"), rest_.size());
+      const auto end = static_cast<std::size_t>(
+          std::ranges::find_if(rest_, [](char c) { return c == '\r' || c == '\n'; }) - rest_.begin());
       split(rest_.substr(0, end));
       rest_.remove_prefix(std::min(end + (rest_.substr(end).starts_with("\r\n") ? 2 : 1), rest_.size()));
       ++line_;
@@ -100,9 +111,12 @@ class BdfReader {
 
   void split(std::string_view line) {
     words_.clear();
-    for (std::size_t at = 0; (at = line.find_first_not_of(" \t", at)) != std::string_view::npos;) {
-      words_.push_back(line.substr(at, line.find_first_of(" \t", at) - at));
-      at += words_.back().size();
+    const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
+    for (const char* at = line.data(); words_.size() < max_words;) {
+      const char* const first = std::find_if_not(at, line.data() + line.size(), is_blank);
+      at = std::find_if(first, line.data() + line.size(), is_blank);
+      if (at == first) return;
+      words_.emplace_back(first, at);
     }
   }
 

@@ -5,7 +5,6 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
-#include <regex>
 
 namespace cogens {
 namespace {
@@ -22,7 +21,7 @@ bool is_missing(std::string_view text) {
 }
 
 CellValue read_plain(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
   if (end != text.end() || error == std::errc::invalid_argument) return {is_missing(text) ? Kind::missing : Kind::text};
@@ -34,24 +33,48 @@ CellValue read_plain(std::string_view text) {
           text.size() == point + 4 && std::abs(number) >= 1 && std::abs(number) < 1000};
 }
 
+/// The bytes in a sign, space or grouping mark that `text` starts with, or 0.
+std::size_t decoration_size(std::string_view text) {
+  if (std::string_view(",.' _$%()").find(text.front()) != std::string_view::npos) return 1;
+  // In UTF-8, whose order is that of the code points: no-break space to yen, degree, punctuation, currencies, minus.
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> ranges{{{"\u00A0", "\u00A5"},
+                                                                                 {"\u00B0", "\u00B0"},
+                                                                                 {"\u2000", "\u203F"},
+                                                                                 {"\u20A0", "\u20BF"},
+                                                                                 {minus_sign, minus_sign}}};
+  if (static_cast<unsigned char>(text.front()) < 0x80) return 0;
+  for (const auto& [first, last] : ranges) {
+    const std::string_view letter = text.substr(0, first.size());
+    if (first <= letter && letter <= last) return first.size();
+  }
+  return 0;
+}
+
 }  // namespace
 
 CellValue read_cell(std::string_view text) {
   const CellValue plain = read_plain(text);
-  if (plain.kind != Kind::text) return plain;
+  std::array<char, 128> respelled;
+  if (plain.kind != Kind::text || text.size() >= respelled.size()) return plain;
   const bool negative = text.starts_with(minus_sign);
-  std::string respelled = negative ? "-" + std::string(text.substr(minus_sign.size())) : std::string(text);
-  const std::size_t comma = respelled.find(',');
-  if (comma != std::string::npos) respelled[comma] = '.';
-  CellValue value = read_plain(respelled);
-  if (comma != std::string::npos) value.mark = Mark::comma;
+  if (negative) text.remove_prefix(minus_sign.size() - 1);
+  const std::size_t comma = text.find(',');
+  if (!negative && comma == std::string_view::npos) return plain;
+  text.copy(respelled.data(), text.size());
+  if (negative) respelled[0] = '-';
+  if (comma != std::string_view::npos) respelled[comma] = '.';
+  CellValue value = read_plain({respelled.data(), text.size()});
+  if (comma != std::string_view::npos) value.mark = Mark::comma;
   return value;
 }
 
 bool is_formatted_number(std::string_view text) {
-  // The last three are UTF-8's no-break and thin spaces, punctuation and currency signs.
-  static const std::regex decoration("[,.' _$%()]|\u2212|\xC2[\xA0-\xA5\xB0]|\xE2\x80.|\xE2\x82[\xA0-\xBF]");
-  const std::string bare = std::regex_replace(std::string(text), decoration, "");
+  std::string bare;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t size = decoration_size(text.substr(at));
+    if (size == 0) bare += text[at];
+    at += std::max<std::size_t>(size, 1);
+  }
   const bool date = text.size() == 10 && std::ranges::count(text, '.') == 2;
   return !date && read_plain(bare).kind == Kind::number;
 }

@@ -19,6 +19,8 @@ struct CellValue {
 
 CellValue read_cell(std::string_view text);
 
+inline bool is_number(std::string_view text) { return read_cell(text).kind == CellValue::Kind::number; }
+
 /// Whether text is a number but for grouping, a currency or a percent sign.
 bool is_formatted_number(std::string_view text);
 

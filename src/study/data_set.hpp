@@ -1,14 +1,13 @@
-// A user's data: the numeric columns of a delimited text file, standardised.
+// A user's data: the numeric columns of a delimited text file or a NumPy array, standardised.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "cogens/result.hpp"
+#include "study/columns.hpp"
 
 namespace cogens {
-
-inline constexpr std::size_t max_points = 10'000'000;
 
 /// Points in double precision, one after another.
 struct Points {
@@ -31,7 +30,10 @@ struct DataSet {
   DataReport report;
 };
 
+/// Leaves out constant columns and, unless some are `wanted`, row labels. Throws InputError if too many remain.
+FileColumns keep_measurements(const std::string& file_name, const std::vector<std::string>& wanted, FileColumns found);
+
 /// Takes the `wanted` columns or, if there are none, every column that holds measurements. Throws InputError.
-DataSet read_data_set(const std::string& file_name, std::string_view text, const std::vector<std::string>& wanted);
+DataSet read_data_set(const std::string& file_name, std::string_view bytes, const std::vector<std::string>& wanted);
 
 }  // namespace cogens

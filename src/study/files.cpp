@@ -2,29 +2,40 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cerrno>
-#include <fstream>
 #include <system_error>
 
 #include "cogens/error.hpp"
 
 namespace cogens {
 
-std::string read_file(const std::filesystem::path& path, std::uintmax_t max_mib) {
-  const auto unreadable = [&](const std::error_code& error) {
-    return InputError(
-        fmt::format("cannot read {}: {}; give the path of a readable file", path.string(), error.message()));
-  };
+FileReader::FileReader(std::filesystem::path path, std::uintmax_t max_mib) : path_(std::move(path)) {
   std::error_code error;
-  const std::uintmax_t size = std::filesystem::file_size(path, error);
-  if (error) throw unreadable(error);
-  if (size > max_mib << 20) {
-    throw InputError(fmt::format("{} is larger than the limit of {} MiB; use a smaller file", path.string(), max_mib));
+  size_ = std::filesystem::file_size(path_, error);
+  if (error) refuse(error);
+  if (size_ > max_mib << 20) {
+    throw InputError(fmt::format("{} is larger than the limit of {} MiB; use a smaller file", path_.string(), max_mib));
   }
-  std::string bytes(size, '\0');
-  std::ifstream file(path, std::ios::binary);
-  if (!file.read(bytes.data(), static_cast<std::streamsize>(size))) throw unreadable({errno, std::generic_category()});
+  stream_.open(path_, std::ios::binary);
+  if (!stream_) refuse({errno, std::generic_category()});
+}
+
+std::string FileReader::read(std::size_t offset, std::size_t count) {
+  std::string bytes(std::min(count, size_ - std::min(offset, size_)), '\0');
+  stream_.seekg(static_cast<std::streamoff>(offset));
+  if (!stream_.read(bytes.data(), std::ssize(bytes))) refuse(std::make_error_code(std::errc::io_error));
   return bytes;
+}
+
+void FileReader::refuse(const std::error_code& error) const {
+  throw InputError(
+      fmt::format("cannot read {}: {}; give the path of a readable file", path_.string(), error.message()));
+}
+
+std::string read_file(const std::filesystem::path& path, std::uintmax_t max_mib) {
+  FileReader file(path, max_mib);
+  return file.read(0, file.size());
 }
 
 }  // namespace cogens

@@ -20,6 +20,7 @@ bool RecordReader::next(Record& record) {
   while (at_ < text_.size()) {
     record.line = line_;
     record.fields.clear();
+    record.open_quote = false;
     for (bool more = true; more;) {
       record.fields.push_back(trimmed(field(record)));
       if (delimiter_ == ' ') skip_padding();
@@ -38,23 +39,30 @@ void RecordReader::skip_padding() {
 }
 
 void RecordReader::skip_to_field_end() {
-  while (!at_line_end() && text_[at_] != delimiter_ && (delimiter_ != ' ' || text_[at_] != '\t')) ++at_;
+  const char delimiter = delimiter_;
+  const char other = delimiter == ' ' ? '\t' : delimiter;
+  const auto is_end = [=](char c) { return c == delimiter || (c <= '\r' && (c == '\n' || c == '\r' || c == other)); };
+  at_ = static_cast<std::size_t>(std::find_if(text_.begin() + at_, text_.end(), is_end) - text_.begin());
 }
 
 std::string_view RecordReader::field(Record& record) {
   skip_padding();
   const std::size_t start = at_;
   if (at_ < text_.size() && text_[at_] == '"') {
+    bool closed = true;
     while (at_ < text_.size() && text_[at_] == '"') {  // a doubled quote opens again
       const std::size_t close = text_.find('"', at_ + 1);
-      record.open_quote = close == std::string_view::npos;
-      at_ = record.open_quote ? text_.size() : close + 1;
+      closed = close != std::string_view::npos;
+      at_ = closed ? close + 1 : text_.size();
     }
     const std::size_t end = at_;
-    const std::string_view inside = text_.substr(start + 1, end - start - (record.open_quote ? 1 : 2));
-    line_ += static_cast<std::size_t>(std::ranges::count(inside, '\n'));
+    const std::string_view inside = text_.substr(start + 1, end - start - (closed ? 2 : 1));
+    const auto line_breaks = static_cast<std::size_t>(std::ranges::count(inside, '\n'));
+    line_ += line_breaks;
     skip_to_field_end();
-    if (trimmed(text_.substr(end, at_ - end)).empty()) return inside;
+    const bool ends_field = trimmed(text_.substr(end, at_ - end)).empty();
+    record.open_quote = record.open_quote || !closed || (!ends_field && line_breaks > 0);
+    if (ends_field) return inside;
   }
   skip_to_field_end();
   return text_.substr(start, at_ - start);

@@ -9,7 +9,7 @@ namespace cogens {
 struct Record {
   std::size_t line = 0;  ///< where it starts, from 1
   std::vector<std::string_view> fields;
-  bool open_quote = false;  ///< its last field's quote is never closed
+  bool open_quote = false;  ///< a quote is never closed, or only by what opens a field on a later line
 };
 
 /// Reads RFC 4180 records with any line ending, skipping those that are blank. Fields lose their quotes and padding.
@@ -19,9 +19,10 @@ class RecordReader {
   RecordReader(std::string_view text, char delimiter) : text_(text), delimiter_(delimiter) {}
 
   bool next(Record& record);
+  [[nodiscard]] bool at_end() const { return at_ >= text_.size(); }
 
  private:
-  [[nodiscard]] bool at_line_end() const { return at_ >= text_.size() || text_[at_] == '\n' || text_[at_] == '\r'; }
+  [[nodiscard]] bool at_line_end() const { return at_end() || text_[at_] == '\n' || text_[at_] == '\r'; }
   [[nodiscard]] bool is_padding(char c) const { return c == ' ' || (c == '\t' && delimiter_ != '\t'); }
   void skip_padding();
   void skip_to_field_end();

@@ -4,12 +4,10 @@
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
-#include <optional>
-#include <set>
 
 #include "cogens/error.hpp"
 #include "study/cell_text.hpp"
+#include "study/columns.hpp"
 
 namespace cogens {
 namespace {
@@ -17,9 +15,12 @@ namespace {
 using Kind = CellValue::Kind;
 
 constexpr std::size_t sampled_records = 500;
-constexpr std::size_t max_columns = 10'000;
 
-bool is_number(std::string_view field) { return read_cell(field).kind == Kind::number; }
+std::string undoubled_quotes(std::string_view field) {
+  std::string name;
+  for (std::size_t at = 0; at < field.size(); at += field.substr(at).starts_with("\"\"") ? 2U : 1U) name += field[at];
+  return name;
+}
 
 /// The first records, as one delimiter splits them.
 class Sample {
@@ -33,6 +34,7 @@ class Sample {
       if (++widths[record.fields.size()] >= widths[width_]) width_ = record.fields.size();
     }
     classify_columns();
+    numbers_for_names_ = has_numbers_for_names();
     while (first_ < records_.size() && !starts_data(first_)) ++first_;
   }
 
@@ -68,8 +70,13 @@ class Sample {
     const bool headed = !names.empty();
     if (headed && names.size() < width_ && !last_column_blank_) names.insert(names.begin(), "");
     names.resize(width_);
-    return {delimiter_, records_[first_].line, distinct(names, headed ? "column " : ""), text_,
-            headed && names.front().empty()};
+    std::vector<std::string> spelled(width_);
+    std::ranges::transform(names, spelled.begin(), undoubled_quotes);
+    const auto unnamed =
+        static_cast<std::size_t>(std::ranges::find(names, false, &std::string_view::empty) - names.begin());
+    return {delimiter_,   records_[first_].line, distinct_names(spelled, headed ? "column " : ""),
+            text_,        headed ? unnamed : 0,  decimal_commas_,
+            doubt(headed)};
   }
 
  private:
@@ -83,9 +90,10 @@ class Sample {
       if (!begun) continue;
       last_column_blank_ = last_column_blank_ && record.fields.back().empty();
       for (std::size_t i = 0; i < width_; ++i) {
-        const Kind kind = read_cell(record.fields[i]).kind;
-        texts[i] += kind == Kind::text ? 1 : 0;
-        if (kind != Kind::number) continue;
+        const CellValue value = read_cell(record.fields[i]);
+        texts[i] += value.kind == Kind::text ? 1 : 0;
+        if (value.kind != Kind::number) continue;
+        decimal_commas_ = decimal_commas_ || (value.mark == CellValue::Mark::comma && !value.maybe_thousands);
         ++numbers[i];
         digits_ += static_cast<std::size_t>(
             std::ranges::count_if(record.fields[i], [](char c) { return c >= '0' && c <= '9'; }));
@@ -96,21 +104,60 @@ class Sample {
   }
 
   /// pandas names an array's columns 0, 1, 2..., after an empty name for the index if it writes one.
-  [[nodiscard]] bool is_pandas_header(std::size_t index) const {
-    const std::vector<std::string_view>& fields = records_[index].fields;
-    const std::size_t skip = fields.front().empty() ? 1 : 0;
+  [[nodiscard]] bool counts_columns(const Record& record) const {
+    const std::size_t skip = record.fields.front().empty() ? 1 : 0;
     for (std::size_t i = skip; i < width_; ++i) {
-      if (fields[i] != std::to_string(i - skip)) return false;
+      if (record.fields[i] != std::to_string(i - skip)) return false;
     }
-    const auto has_fraction = [](const Record& record) {
-      return read_cell(record.fields.back()).mark != CellValue::Mark::none;
+    return true;
+  }
+
+  /// Whether a record's numbers are rising years, as in "country,2019,2020".
+  [[nodiscard]] bool lists_years(const Record& record) const {
+    std::vector<double> years;
+    for (std::size_t i = 0; i < width_; ++i) {
+      const CellValue value = read_cell(record.fields[i]);
+      if (value.kind != Kind::number && years.empty()) continue;
+      if (!is_year(value) || (!years.empty() && value.number <= years.back())) return false;
+      years.push_back(value.number);
+    }
+    return years.size() > 1;
+  }
+
+  static bool is_year(const CellValue& value) {
+    return value.kind == Kind::number && value.mark == CellValue::Mark::none && value.number >= 1800 &&
+           value.number <= 2200;
+  }
+
+  /// Whether the first record, though it has numbers, names the columns: no number in the last column is like its own.
+  [[nodiscard]] bool has_numbers_for_names() const {
+    if (records_.empty() || records_.front().fields.size() != width_) return false;
+    const auto none_below = [&](const auto& alike) {
+      return std::none_of(records_.begin() + 1, records_.end(),
+                          [&](const Record& record) { return alike(record.fields.back()); });
     };
-    return index == 0 && (skip == 1 || std::ranges::all_of(records_.begin() + 1, records_.end(), has_fraction));
+    const auto is_whole = [](std::string_view field) {
+      return is_number(field) && field.find_first_of(".,eE") == std::string_view::npos;
+    };
+    if (counts_columns(records_.front())) return records_.front().fields.front().empty() || none_below(is_whole);
+    return lists_years(records_.front()) && none_below([](std::string_view field) {
+             const double number = read_cell(field).number;
+             return number > 1000 && number < 4000;
+           });
+  }
+
+  [[nodiscard]] std::string doubt(bool headed) const {
+    const Record& top = records_[first_];
+    if (numbers_for_names_ && !records_.front().fields.front().empty())
+      return fmt::format("line {} is read as names; if it is a point, put a header above it", records_.front().line);
+    if (headed || width_ == 1 || !(counts_columns(top) || lists_years(top))) return "";
+    return fmt::format("line {} is read as a point; if it names the columns, put a letter in each name", top.line);
   }
 
   [[nodiscard]] bool starts_data(std::size_t index) const {
     const Record& record = records_[index];
-    if (record.fields.size() != width_ || is_comment(record, width_) || is_pandas_header(index)) return false;
+    if (record.fields.size() != width_ || is_comment(record, width_) || (index == 0 && numbers_for_names_))
+      return false;
     std::size_t numbers = 0;
     std::size_t texts = 0;
     std::size_t empty = 0;
@@ -118,28 +165,13 @@ class Sample {
       if (text_[i]) continue;
       const std::string_view field = record.fields[i];
       const Kind kind = read_cell(field).kind;
-      numbers += kind == Kind::number || is_formatted_number(field) ? 1U : 0U;
-      texts += kind == Kind::text && !is_formatted_number(field) ? 1U : 0U;
+      const bool number = kind == Kind::number || is_formatted_number(field);
+      numbers += number ? 1U : 0U;
+      texts += kind == Kind::text && !number ? 1U : 0U;
       empty += field.empty() ? 1U : 0U;
     }
     if (texts == 0) return empty < static_cast<std::size_t>(std::ranges::count(text_, false));
     return numbers > 0 && !header().empty();  // below a header, this is a row with a slip in it
-  }
-
-  /// As valid UTF-8, since the results record them as JSON and `replay` looks them up again.
-  static std::vector<std::string> distinct(const std::vector<std::string_view>& fields, const std::string& unnamed) {
-    std::vector<std::string> names;
-    std::set<std::string> taken;
-    for (const std::string_view field : fields) {
-      const std::string valid = nlohmann::json(field).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-      std::string name =
-          field.empty() ? unnamed + std::to_string(names.size() + 1) : nlohmann::json::parse(valid).get<std::string>();
-      for (std::size_t at = name.find("\"\""); at != std::string::npos; at = name.find("\"\"", at + 1))
-        name.erase(at, 1);
-      while (!taken.insert(name).second) name += fmt::format(".{}", names.size() + 1);
-      names.push_back(name);
-    }
-    return names;
   }
 
   char delimiter_;
@@ -148,7 +180,7 @@ class Sample {
   std::size_t width_ = 0;
   std::size_t digits_ = 0;  ///< in the table's numbers: the right delimiter leaves the most
   std::size_t first_ = 0;
-  bool last_column_blank_ = true;
+  bool last_column_blank_ = true, numbers_for_names_ = false, decimal_commas_ = false;
 };
 
 }  // namespace
@@ -160,7 +192,6 @@ bool is_comment(const Record& record, std::size_t width) {
 }
 
 TableLayout find_layout(const std::string& file_name, std::string_view text) {
-  constexpr std::size_t sampled_bytes = 4 << 20;
   text = text.substr(0, sampled_bytes);
   if (text.find('\0') != std::string_view::npos) {
     throw InputError(fmt::format("{} is not UTF-8 text; save it as \"CSV UTF-8\"", file_name));
@@ -176,10 +207,7 @@ TableLayout find_layout(const std::string& file_name, std::string_view text) {
                     "semicolons, tabs or spaces",
                     file_name));
   }
-  if (best.width() > max_columns) {
-    throw InputError(
-        fmt::format("{} has more than {} columns; put each point on a line of its own", file_name, max_columns));
-  }
+  check_column_limit(file_name, best.width());
   TableLayout layout = best.layout(file_name);
   const Sample& commas = samples.back();
   if (best.width() == 1 && best.header().empty() && commas.width() == 2 && commas.digits() == best.digits()) {

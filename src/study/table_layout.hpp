@@ -8,12 +8,16 @@
 
 namespace cogens {
 
+inline constexpr std::size_t sampled_bytes = 4 << 20;  ///< the most that find_layout looks at
+
 struct TableLayout {
   char delimiter;
   std::size_t first_line;          ///< of the data; titles, comments and the header come before it
   std::vector<std::string> names;  ///< distinct; "1", "2"... without a header
   std::vector<bool> text;          ///< whether a column holds mostly text
-  bool unnamed_first_column;       ///< in a header, which is how R and pandas write row labels
+  std::size_t unnamed_columns;     ///< before a header's first name, which is how R and pandas write row labels
+  bool decimal_commas;             ///< some number has a comma that cannot be grouping thousands
+  std::string doubt;               ///< a note for the user, if the first line could be either names or data
 };
 
 /// Throws InputError.

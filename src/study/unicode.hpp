@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 namespace cogens {
 
@@ -11,5 +12,13 @@ inline std::u32string code_points(const std::string& text) {
 }
 
 inline std::string utf8(const std::u32string& letters) { return std::filesystem::path(letters).string(); }
+
+inline std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\uFEFF";
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
+/// With U+FFFD in place of whatever is not UTF-8.
+std::string valid_utf8(std::string_view text);
 
 }  // namespace cogens

@@ -1,0 +1,42 @@
+// A data file's columns, whatever its format: their names, and which of them hold measurements.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cogens {
+
+inline constexpr std::size_t max_points = 10'000'000;
+inline constexpr std::size_t max_columns = 10'000;
+
+struct FileColumn {
+  std::size_t position;
+  std::string name;
+  std::vector<double> values = {};  ///< NaN where missing
+  bool unnamed_label = false;       ///< it comes before the first name in a header
+};
+
+/// What a reader found in a file.
+struct FileColumns {
+  std::vector<FileColumn> columns;
+  std::vector<std::string> notes;  ///< what it left out, and what it had to judge
+};
+
+/// The `wanted` columns or, if there are none, all but those of text; still without values. Throws InputError.
+FileColumns choose_columns(const std::string& file, const std::vector<std::string>& names,
+                           const std::vector<bool>& text, const std::vector<std::string>& wanted);
+
+void leave_out_row_labels(FileColumns& found);
+
+/// Numbers the empty names, after the prefix `unnamed`, and those that repeat. The names become valid UTF-8, since the
+/// results record them as JSON and `replay` looks them up again.
+std::vector<std::string> distinct_names(std::vector<std::string> names, const std::string& unnamed);
+
+/// Throws InputError past max_columns.
+void check_column_limit(const std::string& file, std::size_t columns);
+
+/// Throws InputError past max_points. `line` is that of the last row counted, or 0 in a file that has no lines.
+void check_row_limit(const std::string& file, std::size_t line, std::size_t rows);
+
+}  // namespace cogens

@@ -1,0 +1,12 @@
+// Getting a data file into memory, unless it is past a limit.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace cogens {
+
+/// The file's bytes, for read_data_set. The limits are checked first, in a few MiB of memory. Throws InputError.
+std::string read_data_file(const std::string& path, const std::vector<std::string>& wanted);
+
+}  // namespace cogens
