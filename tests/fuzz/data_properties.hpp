@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cmath>
+
+#include "fuzz.hpp"
+#include "study/data_set.hpp"
+
+namespace cogens::test {
+
+/// What holds of any data file that is accepted.
+inline void check_data_file(std::string_view bytes) {
+  const DataSet data = read_data_set("f", bytes, {});
+  double squares = 0;
+  for (const double x : data.points.values) squares += x * x;
+  require(std::abs(squares / static_cast<double>(data.points.values.size()) - 1) < 1e-9, "points are standardised");
+  try {
+    require(read_data_set("f", bytes, data.report.columns).points.values == data.points.values,
+            "the columns that were reported give the same points, as replay needs");
+  } catch (const InputError& error) {
+    require(false, error.what());
+  }
+}
+
+}  // namespace cogens::test
