@@ -38,10 +38,12 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   target_compile_options(cogens_internal INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)  # false alarms in std::string
 endif()
 
-# Scalar code would compute `0.1 * x` in double, and SIMD code in float.
+# Two slips in a rule that would give wrong numbers are errors. Scalar code computes `0.1 * x` in double, and SIMD code in
+# float; and nvcc only warns of a call to a constexpr function of the host, such as std::max, which a GPU cannot make.
 add_library(cogens_kernel_options INTERFACE)
 add_library(cogens::kernel_options ALIAS cogens_kernel_options)
-target_compile_options(cogens_kernel_options INTERFACE "${same_bits}" "$<$<COMPILE_LANGUAGE:CXX>:-O2;-Werror=double-promotion>")
+target_compile_options(cogens_kernel_options INTERFACE "${same_bits}"
+  "$<$<COMPILE_LANGUAGE:CXX>:-O2;-Werror=double-promotion>" "$<$<COMPILE_LANGUAGE:CUDA>:--diag-error=20013,20015>")
 target_compile_features(cogens_kernel_options INTERFACE cxx_std_20)
 target_include_directories(cogens_kernel_options INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)

@@ -20,7 +20,7 @@ class RuleKeys {
   template <int N>
   void operator()(Array<float, N>& member, const char* name, const std::vector<double>& usual, double min, double max,
                   const char* help) {
-    read_list(member.items, {name, Key::Type::reals, usual, help, min, max});
+    read_list(member.items, {name, Key::Type::reals, {}, help, min, max}, usual);
   }
 
   /// With those of every rule. Throws std::logic_error if two have one name, or a default is not acceptable.
@@ -28,8 +28,8 @@ class RuleKeys {
 
  private:
   template <class T>
-  T read(const Key& key);
-  void read_list(std::span<float> member, const Key& key);
+  T read(Key key, const T& usual);
+  void read_list(std::span<float> member, const Key& key, const std::vector<double>& usual);
 
   Settings* settings_;
   std::vector<Key> keys_;

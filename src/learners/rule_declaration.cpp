@@ -43,9 +43,10 @@ void check_names(const Model& model) {
 }  // namespace
 
 template <class T>
-T RuleKeys::read(const Key& key) {
+T RuleKeys::read(Key key, const T& usual) {
+  key.usual = usual;
   keys_.push_back(key);
-  if (settings_ == nullptr) return std::get<T>(key.usual.value_or(Value{}));
+  if (settings_ == nullptr) return usual;
   Names names("key");  // only now, since the general keys name the learners
   for (const Key& general : general_keys()) names.add(general.name);
   names.add(key.name);
@@ -53,19 +54,19 @@ T RuleKeys::read(const Key& key) {
 }
 
 void RuleKeys::operator()(bool& member, const char* name, bool usual, const char* help) {
-  member = read<bool>({name, Key::Type::flag, usual, help});
+  member = read({name, Key::Type::flag, {}, help}, usual);
 }
 
 void RuleKeys::operator()(u32& member, const char* name, u32 usual, u32 min, u32 max, const char* help) {
-  member = static_cast<u32>(read<std::int64_t>({name, Key::Type::integer, usual, help, 1.0 * min, 1.0 * max}));
+  member = static_cast<u32>(read({name, Key::Type::integer, {}, help, 1.0 * min, 1.0 * max}, std::int64_t{usual}));
 }
 
 void RuleKeys::operator()(float& member, const char* name, double usual, double min, double max, const char* help) {
-  member = static_cast<float>(read<double>({name, Key::Type::real, usual, help, min, max}));
+  member = static_cast<float>(read({name, Key::Type::real, {}, help, min, max}, usual));
 }
 
-void RuleKeys::read_list(std::span<float> member, const Key& key) {
-  const auto values = read<std::vector<double>>(key);
+void RuleKeys::read_list(std::span<float> member, const Key& key, const std::vector<double>& usual) {
+  const std::vector<double> values = read(key, usual);
   if (values.size() != member.size()) {
     if (settings_ != nullptr) settings_->refuse(key.name, fmt::format("; give {} numbers", member.size()));
     throw std::logic_error(fmt::format("the default of a rule's {} must have {} numbers", key.name, member.size()));
