@@ -49,6 +49,15 @@ TEST(DataFile, AsPeopleSaveItGivesTheCleanFilesPoints) {
            "rownames,x,y\n7,1.5,-20\n3,2.25,7\n9,4,13\n",
            ",x,y\n0,1.5,-20\n1,2.25,7\n2,4,13\n",
            "\"x\" \"y\"\n\"1\" 1.5 -20\n\"2\" 2.25 7\n\"3\" 4 13\n",
+           ",,x,y\n0,0,1.5,-20\n0,1,2.25,7\n1,0,4,13\n",
+           ",level_0,index,x,y\n0,0,9,1.5,-20\n1,1,2,2.25,7\n2,2,5,4,13\n",
+           ",Unnamed: 0.1,Unnamed: 0,x,y\n0,0,9,1.5,-20\n1,1,2,2.25,7\n2,2,5,4,13\n",
+           "\"\",\"X\",\"x\",\"y\"\n\"1\",1,1.5,-20\n\"2\",2,2.25,7\n\"3\",3,4,13\n",
+           "x,Start date,y\n1.5,45352,-20\n2.25,45360,7\n4,45353,13\n",
+           "x;y\n(mm);[s]\n1,5;-20\n2,25;7\n4;13\n",
+           "| x | y |\n|---|--:|\n| 1.5 | -20 |\n| 2.25 | 7 |\n| 4 | 13 |\n",
+           "% trial\n% x y\n   1.5000000e+00  -2.0000000e+01\n   2.2500000e+00   7.0000000e+00\n   4.0e+00   "
+           "1.3e+001\n",
            "index,x,y\n1,1.5,-20\n2,2.25,7\n3,4,13\n",
            "x,note,y,year\n1.5,\"a, \"\"b\"\"\nc\",-20,2020\n2.25,,7,2020\n4,d,13,NA\n",
            "x,y\nNA,NA\n1.5,-20\n2.25,7\n,3\n4,13\n5,NaN\n#N/A,1\n",
@@ -66,6 +75,52 @@ TEST(DataFile, WithoutNames) {
   EXPECT_EQ(read(",0,1\n0,1.5,-20\n1,2.25,7\n2,4,13\n").points.values, read(clean).points.values);
   EXPECT_EQ(read("0,1\n1.5,-20.0\n2.25,7.0\n4.0,13.0\n").points.values, read(clean).points.values);
   EXPECT_EQ(read("x\n1,5\n2,25\n4,5\n").points.values, read("x\n1.5\n2.25\n4.5\n").points.values);
+}
+
+TEST(DataFile, NumbersForNamesAndUnnamedLabelsAreNotData) {
+  for (const std::string text : {
+           "0,1.5,-20\n1,2.25,7\n2,4,13\n",
+           "\"1\" 1.5 -20\n\"2\" 2.25 7\n\"3\" 4 13\n",
+           " 0 1\n0 1.5 -20\n1 2.25 7\n2 4 13\n",
+           "0,1\n1.5,-20.0\n3.0,\n2.25,7.0\n4.0,13e0\n",
+           "Table 1,,\nplace,2019,2020\na,1.5,-20\nb,2.25,7\nc,4,13\n",
+       }) {
+    EXPECT_EQ(read(text).points.values, read(clean).points.values) << text;
+  }
+}
+
+TEST(DataFile, LookalikesOfLabelsAreKept) {
+  EXPECT_EQ(read("index,y\n1.33,5\n1.5,7\n2.42,1\n").report.columns, (Names{"index", "y"}));
+  EXPECT_EQ(read("X,Y\n1,5\n2,7\n3,1\n").report.columns, (Names{"X", "Y"}));
+  EXPECT_EQ(read("hatch date,updates\n151,45000\n163,47000\n").report.columns, (Names{"hatch date", "updates"}));
+  EXPECT_EQ(read("1990;2001\n1985;1993\n1970;2004\n").report.rows, 3);
+  EXPECT_EQ(read("x;y\n1,234;2,5\n2,345;3\n", {"x"}).points.values, read("x\n1.234\n2.345\n").points.values);
+}
+
+TEST(DataFile, SaysWhatItHadToJudge) {
+  const auto last_note = [](const std::string& text) { return read(text).report.notes.back(); };
+  EXPECT_TRUE(last_note("dose,10,20\na,1.5,-20\nb,4,13\n").starts_with("line 1 is read as a point"));
+  EXPECT_TRUE(last_note("0,1\n1.5,2.5\n4,1.5\n").starts_with("line 1 is read as names"));
+  EXPECT_TRUE(last_note("x,y\n1.5,39.1 mm\n4,40 mm\n").starts_with("column y has \"39.1 mm\" at line 2"));
+  EXPECT_TRUE(last_note("X,x\n17,1.5\n3,4\n").starts_with("column X may number the rows"));
+  EXPECT_EQ(last_note("x,y\n1.5,2\n# 3,4\n5,7\n"), "rows left out as comments: 1, the first at line 3");
+}
+
+TEST(DataFile, TotalsWithoutALabelAreRefused) {
+  std::string text = "x,y\n";
+  for (int i = 1; i <= 10; ++i) text += fmt::format("{}.5,{}\n", i, 3 - i);
+  EXPECT_TRUE(refused(text + "60,-25\n", {"last row", "sum"}));
+  EXPECT_EQ(read(text + "60,-24\n").report.rows, 11);
+}
+
+TEST(DataFile, OutsideDataWorksAsItComes) {
+  SKIP_WITHOUT_OUTSIDE_DATA();
+  const Names columns{"Culmen Length (mm)", "Culmen Depth (mm)", "Flipper Length (mm)", "Body Mass (g)"};
+  const DataSet raw = read(read_text(outside_data("datasets/penguins_raw.csv")), columns);
+  EXPECT_EQ(raw.report.rows_left_out, 2);
+  EXPECT_EQ(raw.points.values, read(read_text(outside_data("datasets/penguins.csv")),
+                                    {"bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"})
+                                   .points.values);
 }
 
 TEST(DataFile, NamesInOtherScriptsAreNotFormattedNumbers) {
@@ -96,6 +151,8 @@ TEST(DataFile, MistakesAndAmbiguitiesNameTheLine) {
   EXPECT_TRUE(refused("x,y\n1,2\n3,4\n5\n", {"f.csv:4", "1 cells"}));
   EXPECT_TRUE(refused("x,y\n1,2\n3,4,5\n6,7\n", {"f.csv:3", "3 cells"}));
   EXPECT_TRUE(refused("x,y\n1,2\n3,4\n5,\"6\n", {"f.csv:4", "quote"}));
+  EXPECT_TRUE(refused("k,x\na,1\n\"b,2\nc,3\n\"d,4\ne,5\n", {"f.csv:3", "quote"}));
+  EXPECT_TRUE(refused("x,y\n1,2\n3,+-4\n", {"f.csv:3", "+-4"}));
   EXPECT_TRUE(refused("x;y\n999;2\n1,234;4\n", {"f.csv:3", "thousands"}));
   EXPECT_TRUE(refused("x;y\n999;2,5\n1.234;4\n", {"f.csv:3", "thousands"}));
   EXPECT_TRUE(refused("x,y,z\n1,5%,3\n2,7%,1\n7,9%,5\n", {"f.csv:2", "formatted"}));

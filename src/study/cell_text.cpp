@@ -79,6 +79,12 @@ bool is_formatted_number(std::string_view text) {
   return !date && read_plain(bare).kind == Kind::number;
 }
 
+bool is_number_with_unit(std::string_view text) {
+  const std::size_t last_digit = text.find_last_of("0123456789");
+  return last_digit != std::string_view::npos && text.size() - last_digit <= 8 &&
+         is_number(text.substr(0, last_digit + 1));
+}
+
 std::string lower_case(std::string_view text) {
   std::string lower(text);
   std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });

@@ -24,6 +24,9 @@ inline bool is_number(std::string_view text) { return read_cell(text).kind == Ce
 /// Whether text is a number but for grouping, a currency or a percent sign.
 bool is_formatted_number(std::string_view text);
 
+/// Such as "39.1 mm" or "5kg".
+bool is_number_with_unit(std::string_view text);
+
 std::string lower_case(std::string_view text);
 
 }  // namespace cogens

@@ -27,18 +27,31 @@ bool are_row_numbers(std::vector<double> values) {
   return std::ranges::adjacent_find(values) == values.end();
 }
 
-/// Only a name marks row labels: a column that merely counts 1, 2, 3 may be a measurement.
-bool is_row_label(const FileColumn& column, bool has_y) {
+/// What R calls row names that it has written and read back.
+bool is_named_by_r(const FileColumn& column, const std::vector<FileColumn>& all) {
+  return column.position < 3 &&
+         (column.name == "X.1" || (column.name == "X" && std::ranges::count(all, "Y", &FileColumn::name) == 0));
+}
+
+/// A column that merely counts 1, 2, 3 may be a measurement, so its name or its place must agree.
+bool is_row_label(const FileColumn& column, const std::vector<FileColumn>& all) {
   constexpr std::array<std::string_view, 6> always{"rownames", "row.names", "rowname", "...1", "id", "rowid"};
   constexpr std::array<std::string_view, 9> if_counting{"index", "idx", "row", "obs", "no", "no.", "nr", "n", "#"};
   const std::string name = lower_case(column.name);
   if (column.unnamed_label || std::ranges::count(always, name) > 0 || name.starts_with("unnamed: 0")) return true;
-  // What pandas calls its index when it makes a column of it, and R the row names of a file that it has read back.
-  if (column.position < 2 &&
-      (column.name == "index" || name == "level_0" || column.name == "X.1" || (column.name == "X" && !has_y))) {
-    return column.name.front() == 'X' ? counts_rows(column.values) : are_row_numbers(column.values);
-  }
-  return std::ranges::count(if_counting, name) > 0 && counts_rows(column.values);
+  if (column.position < 3 && (column.name == "index" || column.name == "level_0"))  // from pandas' reset_index
+    return are_row_numbers(column.values);
+  const bool first_without_header = column.position == 0 && name == "1" && all.size() > 1;
+  return (first_without_header || is_named_by_r(column, all) || std::ranges::count(if_counting, name) > 0) &&
+         counts_rows(column.values);
+}
+
+/// Such as a spreadsheet's count of days, or 20240131, under a name with the word "date".
+bool holds_dates(const FileColumn& column) {
+  std::string words = " " + lower_case(column.name) + " ";
+  std::ranges::replace_if(words, [](char c) { return c < 'a' || c > 'z'; }, ' ');
+  return words.find(" date ") != std::string::npos &&
+         std::ranges::none_of(column.values, [](double x) { return x < 20'000; });
 }
 
 }  // namespace
@@ -70,20 +83,21 @@ FileColumns choose_columns(const std::string& file, const std::vector<std::strin
   return found;
 }
 
-void leave_out_row_labels(FileColumns& found) {
-  const bool has_y = std::ranges::count(found.columns, "Y", &FileColumn::name) > 0;
-  std::erase_if(found.columns, [&](const FileColumn& column) {
-    if (is_row_label(column, has_y)) {
-      found.notes.push_back(fmt::format("left out as row labels: {}", column.name));
-      return true;
-    }
-    if (counts_rows(column.values)) {
+void leave_out_labels(FileColumns& found) {
+  std::set<std::size_t> left_out;
+  for (const FileColumn& column : found.columns) {
+    const bool label = is_row_label(column, found.columns);
+    const bool counts = counts_rows(column.values);
+    if (label || holds_dates(column)) {
+      found.notes.push_back(fmt::format("left out as {}: {}", label ? "row labels" : "dates", column.name));
+      left_out.insert(column.position);
+    } else if (counts || (is_named_by_r(column, found.columns) && are_row_numbers(column.values))) {
       found.notes.push_back(fmt::format(
-          "column {} counts the rows, yet is used; if it is no measurement, choose the others with data.columns",
-          column.name));
+          "column {} {} the rows, yet is used; if it is no measurement, choose the others with data.columns",
+          column.name, counts ? "counts" : "may number"));
     }
-    return false;
-  });
+  }
+  std::erase_if(found.columns, [&](const FileColumn& column) { return left_out.contains(column.position); });
 }
 
 std::vector<std::string> distinct_names(std::vector<std::string> names, const std::string& unnamed) {

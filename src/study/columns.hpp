@@ -27,7 +27,8 @@ struct FileColumns {
 FileColumns choose_columns(const std::string& file, const std::vector<std::string>& names,
                            const std::vector<bool>& text, const std::vector<std::string>& wanted);
 
-void leave_out_row_labels(FileColumns& found);
+/// Row labels, and dates that are written as numbers.
+void leave_out_labels(FileColumns& found);
 
 /// Numbers the empty names, after the prefix `unnamed`, and those that repeat. The names become valid UTF-8, since the
 /// results record them as JSON and `replay` looks them up again.

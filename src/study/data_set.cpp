@@ -31,6 +31,28 @@ FileColumns read_columns(const std::string& file, std::string_view bytes, const 
   return read_delimited_columns(file, text, find_layout(file, text), wanted, Extent::whole_file);
 }
 
+/// A spreadsheet's totals need have no label. Among values of both signs, a sum could match by chance.
+void check_for_totals(const std::string& file, const std::vector<FileColumn>& columns) {
+  constexpr std::size_t least_rows = 10;
+  constexpr double rounding = 1e-4;
+  const auto ends_in_sum = [](const FileColumn& column) {
+    const double last = column.values.back();
+    const double sum = std::accumulate(column.values.begin(), column.values.end() - 1, 0.0,
+                                       [](double total, double x) { return std::isnan(x) ? total : total + x; });
+    return std::abs(sum - last) <= rounding * std::abs(last);
+  };
+  const auto rises_to_last = [](const FileColumn& column) {
+    return std::none_of(column.values.begin(), column.values.end() - 1,
+                        [&](double x) { return x < 0 || x > 0.45 * column.values.back(); });
+  };
+  if (columns.front().values.size() < least_rows || !std::ranges::all_of(columns, ends_in_sum) ||
+      std::ranges::none_of(columns, rises_to_last)) {
+    return;
+  }
+  throw InputError(
+      fmt::format("{}: the last row is the sum of the others; remove it or, if it is a point, move it up", file));
+}
+
 void drop_incomplete_rows(std::vector<FileColumn>& columns, DataReport& report) {
   const std::size_t rows = columns.front().values.size();
   for (std::size_t row = 0; row < rows; ++row) {
@@ -80,15 +102,17 @@ Bounds Bounds::of(const Points& points) {
 }
 
 FileColumns keep_measurements(const std::string& file_name, const std::vector<std::string>& wanted, FileColumns found) {
-  if (wanted.empty()) leave_out_row_labels(found);
+  if (wanted.empty()) leave_out_labels(found);
   std::erase_if(found.columns, [&](const FileColumn& column) {
     const bool constant = !varies(column.values);
     if (constant) found.notes.push_back(fmt::format("left out as constant or empty: {}", column.name));
     return constant;
   });
   if (found.columns.size() > max_dimensions) {
-    throw InputError(fmt::format("{} has {} columns of measurements; choose at most {} with data.columns", file_name,
-                                 found.columns.size(), max_dimensions));
+    throw InputError(fmt::format(
+        "{} has {} columns of measurements; choose at most {} with data.columns{}", file_name, found.columns.size(),
+        max_dimensions,
+        found.columns.front().values.size() <= max_dimensions ? ", or transpose it if each column is a point" : ""));
   }
   return found;
 }
@@ -97,6 +121,7 @@ DataSet read_data_set(const std::string& file_name, std::string_view bytes, cons
   auto [columns, notes] = keep_measurements(file_name, wanted, read_columns(file_name, bytes, wanted));
   if (columns.empty())
     throw InputError(fmt::format("{} has no column of numbers that vary; at least one must", file_name));
+  check_for_totals(file_name, columns);
 
   DataSet data;
   data.report.file = file_name;

@@ -105,11 +105,17 @@ class TableReader {
     }
   }
 
-  void check_text_columns(const Record& record) const {
+  void check_text_columns(const Record& record) {
     for (std::size_t i = 0; i < layout_.names.size(); ++i) {
-      if (!layout_.text[i] || !is_formatted_number(record.fields[i])) continue;
-      refuse(layout_.names[i], {record.line, record.fields[i]},
-             "a formatted number; save plain numbers, or choose the other columns with data.columns");
+      if (!layout_.text[i]) continue;
+      const std::string_view cell = record.fields[i];
+      if (is_formatted_number(cell)) {
+        refuse(layout_.names[i], {record.line, cell},
+               "a formatted number; save plain numbers, or choose the other columns with data.columns");
+      }
+      if (!is_number_with_unit(cell)) continue;
+      found_.notes.push_back(fmt::format("column {} has \"{}\" at line {}; to use it, move the unit to its name",
+                                         layout_.names[i], valid_utf8(cell), record.line));
     }
   }
 

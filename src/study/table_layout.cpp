@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 
 #include "cogens/error.hpp"
 #include "study/cell_text.hpp"
@@ -22,6 +23,37 @@ std::string undoubled_quotes(std::string_view field) {
   return name;
 }
 
+bool is_whole_number(std::string_view field) {
+  return is_number(field) && field.find_first_of(".,eE") == std::string_view::npos;
+}
+
+/// Such as (mm), [s] or ----.
+bool is_unit_or_rule(std::string_view field) {
+  return field.find_first_not_of("-=:") == std::string_view::npos || (field.starts_with('(') && field.ends_with(')')) ||
+         (field.starts_with('[') && field.ends_with(']'));
+}
+
+/// pandas names an array's columns 0, 1, 2..., after an empty name for the index if it writes one.
+bool counts_columns(const Record& record) {
+  const std::size_t skip = record.fields.front().empty() ? 1 : 0;
+  for (std::size_t i = skip; i < record.fields.size(); ++i) {
+    if (record.fields[i] != std::to_string(i - skip)) return false;
+  }
+  return true;
+}
+
+/// Those of a record such as "country,2019,2020". None unless all its cells from the first number on are such.
+std::vector<double> rising_whole_numbers(const Record& record) {
+  std::vector<double> numbers;
+  for (const std::string_view field : record.fields) {
+    if (numbers.empty() && !is_number(field)) continue;
+    const double number = read_cell(field).number;
+    if (!is_whole_number(field) || (!numbers.empty() && number <= numbers.back())) return {};
+    numbers.push_back(number);
+  }
+  return numbers;
+}
+
 /// The first records, as one delimiter splits them.
 class Sample {
  public:
@@ -34,8 +66,11 @@ class Sample {
       if (++widths[record.fields.size()] >= widths[width_]) width_ = record.fields.size();
     }
     classify_columns();
-    numbers_for_names_ = has_numbers_for_names();
-    while (first_ < records_.size() && !starts_data(first_)) ++first_;
+    skip_to_data();
+    numbers_for_names_ = has_data() && header().empty() && names_by_numbers(first_);
+    if (!numbers_for_names_) return;
+    ++first_;
+    skip_to_data();
   }
 
   [[nodiscard]] std::size_t width() const { return width_; }
@@ -43,25 +78,31 @@ class Sample {
   [[nodiscard]] bool has_data() const { return first_ < records_.size() && digits_ > 0; }
   [[nodiscard]] bool names_columns() const { return has_data() && width_ > 1 && header().size() == width_; }
 
-  /// The last record above the data that has a name for each column, or for each but one.
+  /// The last record above the data that has a name for each column, or for each but one. A row of units or a rule
+  /// serves only if there is no other.
   [[nodiscard]] std::vector<std::string_view> header() const {
+    std::vector<std::string_view> units;
     for (std::size_t i = first_; i-- > 0;) {
       std::vector<std::string_view> names = records_[i].fields;
-      if (names.front() == "#" && delimiter_ == ' ') names.erase(names.begin());  // as NumPy writes it
-      if (names.empty()) continue;
+      if ((names.front() == "#" || names.front() == "%") && delimiter_ == ' ') {  // as NumPy writes it
+        names.erase(names.begin());
+        if (names.empty() || names.front().ends_with(':')) continue;  // Octave's "# columns: 2"
+      }
       if (names.front().starts_with("# ")) names.front().remove_prefix(2);
       const auto named = static_cast<std::size_t>(std::ranges::count(names, false, &std::string_view::empty));
-      if (names.size() <= width_ && names.size() + 1 >= width_ && (named > 1 || width_ == 1 || names.front().empty())) {
-        return names;
-      }
+      if (names.size() > width_ || names.size() + 1 < width_ || !(named > 1 || width_ == 1 || names.front().empty()))
+        continue;
+      if (!std::ranges::all_of(names, is_unit_or_rule)) return names;
+      if (units.empty()) units = names;
     }
-    return {};
+    return units;
   }
 
   [[nodiscard]] TableLayout layout(const std::string& file_name) const {
     for (std::size_t i = 0; i < first_; ++i) {
       const Record& above = records_[i];
-      if (above.fields.size() != width_ && std::ranges::all_of(above.fields, is_number)) {
+      if (above.fields.size() != width_ && std::ranges::all_of(above.fields, is_number) &&
+          !(above.fields.size() + 1 == width_ && counts_columns(above))) {
         throw InputError(fmt::format("{}:{}: this row has {} cells, but the table has {}; mend or remove it", file_name,
                                      above.line, above.fields.size(), width_));
       }
@@ -103,61 +144,38 @@ class Sample {
     for (std::size_t i = 0; i < width_; ++i) text_.push_back(texts[i] > 4 * numbers[i]);
   }
 
-  /// pandas names an array's columns 0, 1, 2..., after an empty name for the index if it writes one.
-  [[nodiscard]] bool counts_columns(const Record& record) const {
-    const std::size_t skip = record.fields.front().empty() ? 1 : 0;
-    for (std::size_t i = skip; i < width_; ++i) {
-      if (record.fields[i] != std::to_string(i - skip)) return false;
-    }
-    return true;
+  void skip_to_data() {
+    while (first_ < records_.size() && !starts_data(first_)) ++first_;
   }
 
-  /// Whether a record's numbers are rising years, as in "country,2019,2020".
-  [[nodiscard]] bool lists_years(const Record& record) const {
-    std::vector<double> years;
-    for (std::size_t i = 0; i < width_; ++i) {
-      const CellValue value = read_cell(record.fields[i]);
-      if (value.kind != Kind::number && years.empty()) continue;
-      if (!is_year(value) || (!years.empty() && value.number <= years.back())) return false;
-      years.push_back(value.number);
-    }
-    return years.size() > 1;
-  }
-
-  static bool is_year(const CellValue& value) {
-    return value.kind == Kind::number && value.mark == CellValue::Mark::none && value.number >= 1800 &&
-           value.number <= 2200;
-  }
-
-  /// Whether the first record, though it has numbers, names the columns: no number in the last column is like its own.
-  [[nodiscard]] bool has_numbers_for_names() const {
-    if (records_.empty() || records_.front().fields.size() != width_) return false;
+  /// Whether a record names the columns, though it has numbers: pandas' or years, and none like them in the last
+  /// column.
+  [[nodiscard]] bool names_by_numbers(std::size_t index) const {
+    const Record& record = records_[index];
     const auto none_below = [&](const auto& alike) {
-      return std::none_of(records_.begin() + 1, records_.end(),
-                          [&](const Record& record) { return alike(record.fields.back()); });
+      return std::ranges::none_of(std::span(records_).subspan(index + 1), alike,
+                                  [](const Record& below) { return below.fields.back(); });
     };
-    const auto is_whole = [](std::string_view field) {
-      return is_number(field) && field.find_first_of(".,eE") == std::string_view::npos;
-    };
-    if (counts_columns(records_.front())) return records_.front().fields.front().empty() || none_below(is_whole);
-    return lists_years(records_.front()) && none_below([](std::string_view field) {
+    if (counts_columns(record)) return record.fields.front().empty() || none_below(is_whole_number);
+    const std::vector<double> years = rising_whole_numbers(record);
+    return years.size() > 1 && years.front() >= 1800 && years.back() <= 2200 && none_below([](std::string_view field) {
              const double number = read_cell(field).number;
              return number > 1000 && number < 4000;
            });
   }
 
   [[nodiscard]] std::string doubt(bool headed) const {
-    const Record& top = records_[first_];
-    if (numbers_for_names_ && !records_.front().fields.front().empty())
-      return fmt::format("line {} is read as names; if it is a point, put a header above it", records_.front().line);
-    if (headed || width_ == 1 || !(counts_columns(top) || lists_years(top))) return "";
-    return fmt::format("line {} is read as a point; if it names the columns, put a letter in each name", top.line);
+    if (numbers_for_names_ && !records_[first_ - 1].fields.front().empty())
+      return fmt::format("line {} is read as names; if it is a point, put a header above it",
+                         records_[first_ - 1].line);
+    if (headed || rising_whole_numbers(records_[first_]).size() < 2) return "";
+    return fmt::format("line {} is read as a point; if it names the columns, put a letter in each name",
+                       records_[first_].line);
   }
 
   [[nodiscard]] bool starts_data(std::size_t index) const {
     const Record& record = records_[index];
-    if (record.fields.size() != width_ || is_comment(record, width_) || (index == 0 && numbers_for_names_))
-      return false;
+    if (record.fields.size() != width_ || is_comment(record, width_)) return false;
     std::size_t numbers = 0;
     std::size_t texts = 0;
     std::size_t empty = 0;
@@ -194,7 +212,8 @@ bool is_comment(const Record& record, std::size_t width) {
 TableLayout find_layout(const std::string& file_name, std::string_view text) {
   text = text.substr(0, sampled_bytes);
   if (text.find('\0') != std::string_view::npos) {
-    throw InputError(fmt::format("{} is not UTF-8 text; save it as \"CSV UTF-8\"", file_name));
+    throw InputError(
+        fmt::format("{} is neither UTF-8 text nor a .npy array; unpack it, or save it as \"CSV UTF-8\"", file_name));
   }
   std::vector<Sample> samples;
   for (const char delimiter : {'\t', ';', '|', ' ', ','}) samples.emplace_back(text, delimiter);
