@@ -74,14 +74,26 @@ void drop_incomplete_rows(std::vector<FileColumn>& columns, DataReport& report) 
 
 /// Scaling by a power of two, then shifting by a value of the column, keeps any finite numbers accurate.
 void standardise(std::vector<double>& values, DataSet& data) {
+  double largest = 0;
+  for (const double x : values) largest = std::max(largest, std::abs(x));
   int exponent = 0;
-  std::frexp(std::ranges::max(values, {}, [](double x) { return std::abs(x); }), &exponent);
-  const double origin = std::ldexp(values.front(), -exponent);
-  for (double& x : values) x = std::ldexp(x, -exponent) - origin;
+  std::frexp(largest, &exponent);
+  const double scale = std::ldexp(1.0, -exponent);  // a product with it is what ldexp gives, but faster
+  const auto scaled = [&](double x) { return std::isnormal(scale) ? x * scale : std::ldexp(x, -exponent); };
+  const double origin = scaled(values.front());
   const auto n = static_cast<double>(values.size());
-  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / n;
-  for (double& x : values) x -= mean;
-  const double sd = std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0) / n);
+  double sum = 0;
+  for (double& x : values) {
+    x = scaled(x) - origin;
+    sum += x;
+  }
+  const double mean = sum / n;
+  double squares = 0;
+  for (double& x : values) {
+    x -= mean;
+    squares += x * x;
+  }
+  const double sd = std::sqrt(squares / n);
   for (double& x : values) x /= sd;
   data.means.push_back(std::ldexp(origin + mean, exponent));
   data.sds.push_back(std::ldexp(sd, exponent));

@@ -42,7 +42,8 @@ class TableReader {
         found_(choose_columns(file, layout.names, layout.text, wanted)),
         marks_(found_.columns.size()) {
     if (!layout.doubt.empty()) found_.notes.push_back(layout.doubt);
-    const auto lines = static_cast<std::size_t>(std::ranges::count(text, '\n'));
+    std::size_t lines = 0;
+    for (std::size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) ++lines;
     for (FileColumn& column : found_.columns) {
       column.unnamed_label = column.position < layout.unnamed_columns;
       column.values.reserve(std::min({lines + 1, text.size() / layout.names.size(), max_points}));
