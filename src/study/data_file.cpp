@@ -20,15 +20,17 @@ constexpr std::size_t max_line_mib = 1, max_line_bytes = max_line_mib << 20;
 /// Counts a table's rows without splitting them into cells, which would take seconds in the largest files.
 class RowCounter {
  public:
-  RowCounter(const std::string& path, const TableLayout& layout) : path_(path), layout_(layout) {}
+  RowCounter(const std::string& path, const TableLayout& layout, std::string_view head)
+      : path_(path),
+        layout_(layout),
+        line_end_(std::ranges::count(head, '\r') > 2 * std::ranges::count(head, '\n') + 1 ? '\r' : '\n') {}
 
   /// Returns the size of the whole lines in `part`.
   std::size_t add_lines(std::string_view part, bool last) {
-    const char line_end = part.find('\n') == std::string_view::npos ? '\r' : '\n';
     const bool quotes = part.find('"') != std::string_view::npos;
     std::size_t at = 0;
     while (at < part.size()) {
-      const std::size_t end = std::min(part.find(line_end, at), part.size());
+      const std::size_t end = std::min(part.find(line_end_, at), part.size());
       if (end - at > max_line_bytes) {
         throw InputError(
             fmt::format("{}:{}: this line is longer than the limit of {} MiB; put each point in a row of its own",
@@ -59,6 +61,7 @@ class RowCounter {
 
   const std::string& path_;
   const TableLayout& layout_;
+  char line_end_;  ///< the other may occur in quoted cells
   std::size_t line_ = 1, rows_ = 0;
   bool quoted_ = false;  ///< the next line goes on with a quoted cell
 };
@@ -68,7 +71,7 @@ void check_text(const std::string& path, FileReader& file, std::string_view head
   const std::string_view text = without_byte_order_mark(head);
   const TableLayout layout = find_layout(path, text);
   keep_measurements(path, wanted, read_delimited_columns(path, text, layout, wanted, Extent::first_part));
-  RowCounter counter(path, layout);
+  RowCounter counter(path, layout, head);
   for (std::size_t at = 0; at < file.size();) {
     const std::string part = file.read(at, 2 * max_line_bytes);
     at += counter.add_lines(part, at + part.size() == file.size());
