@@ -56,8 +56,7 @@ TEST(DataFile, AsPeopleSaveItGivesTheCleanFilesPoints) {
            "x,Start date,y\n1.5,45352,-20\n2.25,45360,7\n4,45353,13\n",
            "x;y\n(mm);[s]\n1,5;-20\n2,25;7\n4;13\n",
            "| x | y |\n|---|--:|\n| 1.5 | -20 |\n| 2.25 | 7 |\n| 4 | 13 |\n",
-           "% trial\n% x y\n   1.5000000e+00  -2.0000000e+01\n   2.2500000e+00   7.0000000e+00\n   4.0e+00   "
-           "1.3e+001\n",
+           "% trial\n% x y\n   1.5000000e+00  -2.0000000e+01\n   2.25e+00   7.0e+00\n   4.0e+00   1.3e+001\n",
            "index,x,y\n1,1.5,-20\n2,2.25,7\n3,4,13\n",
            "x,note,y,year\n1.5,\"a, \"\"b\"\"\nc\",-20,2020\n2.25,,7,2020\n4,d,13,NA\n",
            "x,y\nNA,NA\n1.5,-20\n2.25,7\n,3\n4,13\n5,NaN\n#N/A,1\n",
@@ -83,6 +82,7 @@ TEST(DataFile, NumbersForNamesAndUnnamedLabelsAreNotData) {
            "\"1\" 1.5 -20\n\"2\" 2.25 7\n\"3\" 4 13\n",
            " 0 1\n0 1.5 -20\n1 2.25 7\n2 4 13\n",
            "0,1\n1.5,-20.0\n3.0,\n2.25,7.0\n4.0,13e0\n",
+           ",place,2019,2020,\n,a,1.5,-20,\n,b,2.25,7,\n,c,4,13,\n",
            "Table 1,,\nplace,2019,2020\na,1.5,-20\nb,2.25,7\nc,4,13\n",
        }) {
     EXPECT_EQ(read(text).points.values, read(clean).points.values) << text;

@@ -33,8 +33,9 @@ TEST_F(FileLimits, RowsAreCountedWithoutTitlesCommentsAndBlanks) {
 
 TEST_F(FileLimits, LinesAreCountedWithAnyEnding) {
   for (const std::string end : {"\n", "\r\n", "\r"}) {
-    const std::string rows = "x,note" + end + repeated("1," + std::string(999, 'a') + end, 5000);
-    EXPECT_TRUE(refused(rows + "2," + std::string(1 << 20, 'a') + end, {"f:5002:", "1 MiB"}));
+    const auto row = [&](std::size_t letters) { return fmt::format("1,{}{}", std::string(letters, 'a'), end); };
+    EXPECT_TRUE(
+        refused(fmt::format("x,note{}{}{}", end, repeated(row(999), 5000), row(1 << 20)), {"f:5002:", "1 MiB"}));
   }
 }
 

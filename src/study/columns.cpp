@@ -104,7 +104,7 @@ std::vector<std::string> distinct_names(std::vector<std::string> names, const st
   std::set<std::string> taken;
   for (std::size_t i = 0; i < names.size(); ++i) {
     std::string& name = names[i];
-    name = name.empty() ? unnamed + std::to_string(i + 1) : valid_utf8(name);
+    name = name.empty() ? fmt::format("{}{}", unnamed, i + 1) : valid_utf8(name);
     while (!taken.insert(name).second) name += fmt::format(".{}", i + 1);
   }
   return names;

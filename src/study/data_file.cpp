@@ -48,7 +48,7 @@ class RowCounter {
 
  private:
   [[nodiscard]] bool is_row(std::string_view line) const {
-    const auto first = std::ranges::find_if(
+    const auto* const first = std::ranges::find_if(
         line, [&](char c) { return c != layout_.delimiter && c != '"' && static_cast<unsigned char>(c) > ' '; });
     return line_ >= layout_.first_line && first != line.end() && *first != '#' && *first != '%';
   }

@@ -46,7 +46,7 @@ bool counts_columns(const Record& record) {
 std::vector<double> rising_whole_numbers(const Record& record) {
   std::vector<double> numbers;
   for (const std::string_view field : record.fields) {
-    if (numbers.empty() && !is_number(field)) continue;
+    if (field.empty() || (numbers.empty() && !is_number(field))) continue;
     const double number = read_cell(field).number;
     if (!is_whole_number(field) || (!numbers.empty() && number <= numbers.back())) return {};
     numbers.push_back(number);
@@ -67,9 +67,9 @@ class Sample {
     }
     classify_columns();
     skip_to_data();
-    numbers_for_names_ = has_data() && header().empty() && names_by_numbers(first_);
-    if (!numbers_for_names_) return;
-    ++first_;
+    if (!has_data() || !header().empty() || !names_by_numbers(first_)) return;
+    const Record& names = records_[first_++];
+    if (!names.fields.front().empty() || !counts_columns(names)) doubtful_names_ = names.line;
     skip_to_data();
   }
 
@@ -90,7 +90,7 @@ class Sample {
       }
       if (names.front().starts_with("# ")) names.front().remove_prefix(2);
       const auto named = static_cast<std::size_t>(std::ranges::count(names, false, &std::string_view::empty));
-      if (names.size() > width_ || names.size() + 1 < width_ || !(named > 1 || width_ == 1 || names.front().empty()))
+      if (names.size() > width_ || names.size() + 1 < width_ || (named < 2 && width_ > 1 && !names.front().empty()))
         continue;
       if (!std::ranges::all_of(names, is_unit_or_rule)) return names;
       if (units.empty()) units = names;
@@ -102,7 +102,7 @@ class Sample {
     for (std::size_t i = 0; i < first_; ++i) {
       const Record& above = records_[i];
       if (above.fields.size() != width_ && std::ranges::all_of(above.fields, is_number) &&
-          !(above.fields.size() + 1 == width_ && counts_columns(above))) {
+          (above.fields.size() + 1 != width_ || !counts_columns(above))) {
         throw InputError(fmt::format("{}:{}: this row has {} cells, but the table has {}; mend or remove it", file_name,
                                      above.line, above.fields.size(), width_));
       }
@@ -152,9 +152,12 @@ class Sample {
   /// column.
   [[nodiscard]] bool names_by_numbers(std::size_t index) const {
     const Record& record = records_[index];
+    std::size_t last = width_ - 1;
+    while (record.fields[last].empty()) --last;
     const auto none_below = [&](const auto& alike) {
-      return std::ranges::none_of(std::span(records_).subspan(index + 1), alike,
-                                  [](const Record& below) { return below.fields.back(); });
+      return std::ranges::none_of(std::span(records_).subspan(index + 1), [&](const Record& below) {
+        return last < below.fields.size() && alike(below.fields[last]);
+      });
     };
     if (counts_columns(record)) return record.fields.front().empty() || none_below(is_whole_number);
     const std::vector<double> years = rising_whole_numbers(record);
@@ -165,9 +168,8 @@ class Sample {
   }
 
   [[nodiscard]] std::string doubt(bool headed) const {
-    if (numbers_for_names_ && !records_[first_ - 1].fields.front().empty())
-      return fmt::format("line {} is read as names; if it is a point, put a header above it",
-                         records_[first_ - 1].line);
+    if (doubtful_names_ > 0)
+      return fmt::format("line {} is read as names; if it is a point, put a header above it", doubtful_names_);
     if (headed || rising_whole_numbers(records_[first_]).size() < 2) return "";
     return fmt::format("line {} is read as a point; if it names the columns, put a letter in each name",
                        records_[first_].line);
@@ -198,7 +200,8 @@ class Sample {
   std::size_t width_ = 0;
   std::size_t digits_ = 0;  ///< in the table's numbers: the right delimiter leaves the most
   std::size_t first_ = 0;
-  bool last_column_blank_ = true, numbers_for_names_ = false, decimal_commas_ = false;
+  std::size_t doubtful_names_ = 0;  ///< the line of a header that could be a point
+  bool last_column_blank_ = true, decimal_commas_ = false;
 };
 
 }  // namespace

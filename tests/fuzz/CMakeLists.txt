@@ -32,8 +32,8 @@ function(cogens_fuzz name)
   target_link_libraries(fuzz_${name} tables)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/corpus/${name})
   add_custom_target(run_${name} USES_TERMINAL
-    COMMAND fuzz_${name} -max_total_time=${FUZZ_SECONDS} -max_len=2048 -timeout=10 -print_final_stats=1
-      corpus/${name} ${PROJECT_SOURCE_DIR}/seeds/${name})
+    COMMAND fuzz_${name} -max_total_time=${FUZZ_SECONDS} -max_len=2048 -len_control=20 -timeout=10
+      -print_final_stats=1 corpus/${name} ${PROJECT_SOURCE_DIR}/seeds/${name})
 endfunction()
 
 cogens_fuzz(csv)
