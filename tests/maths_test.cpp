@@ -40,6 +40,21 @@ TEST(PortableMaths, LogisticIsWithinFourUlp) {
   EXPECT_LE(worst, 4);
 }
 
+TEST(PortableMaths, PowerIsWithinItsBound) {
+  for (const auto& [whole, fraction] : {std::pair{0U, 0.01F}, {0U, 0.999F}, {1U, 0.F}, {2U, 0.5F}, {9U, 0.7F}}) {
+    for (u32 bits = to_bits(0x1p-100F); from_bits(bits) < 2000; bits += 10'007) {
+      const float x = from_bits(bits);
+      const double exact = std::pow(double{x}, whole + double{fraction});
+      if (exact < 1e-37) continue;
+      ASSERT_LE(ulps(portable::positive_power(x, whole, fraction), exact),
+                4 + whole + 3 * std::abs(std::log(double{x})))
+          << x;
+    }
+    for (const float x : {0.F, -1.F, -std::numeric_limits<float>::infinity()})
+      EXPECT_EQ(portable::positive_power(x, whole, fraction), 0);
+  }
+}
+
 TEST(PortableMaths, ExponentialsAreWithinTheirBounds) {
   for (u32 bits = to_bits(1e-30F); from_bits(bits) <= 86; bits += 1009) {
     for (const float x : {from_bits(bits), -from_bits(bits)}) {

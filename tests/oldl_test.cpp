@@ -17,7 +17,8 @@ OldlProblem problem(const Assignments& assignments) {
   return read_oldl_problem(settings);
 }
 
-double correlation(const Gaussian& g) {
+double correlation(const Candidate& candidate) {
+  const Density& g = candidate.density;
   return g.covariance[0][1] / std::sqrt(g.covariance[0][0] * g.covariance[1][1]);
 }
 
@@ -39,7 +40,7 @@ struct ScriptedPass {
       const std::size_t h = reference::pick(p, u1);
       words.push_back(
           static_cast<u32>(0x1p32 * std::accumulate(p.begin(), p.begin() + static_cast<long>(h), u2 * p[h])));
-      agent.learn(points.back(), u1, u2, nullptr);
+      agent.learn(points.back(), std::array{u1, u2}, nullptr);
     }
   }
 };
@@ -88,14 +89,13 @@ TEST(OldlVector, TheUrnGivesItInSinglePrecision) {
 }
 
 TEST(OldlGrid, PresetsHaveThePapersCountsAndTheirCorrelations) {
-  const Grid tuned = problem({}).grid;
-  EXPECT_EQ(tuned.full.size(), 36);
-  EXPECT_EQ(tuned.diag.size(), 28);
-  EXPECT_NEAR(correlation(tuned.full[0]), -0.9, 1e-14);
-  EXPECT_NEAR(correlation(tuned.full[2]), 0.708, 5e-4);
-  EXPECT_NEAR(correlation(problem({"models.grid=plain"}).grid.full[2]), 0.5, 1e-14);
+  EXPECT_EQ(problem({}).selection.group_ends, (std::vector<u32>{1, 1 + 36, 1 + 36 + 28}));
+  const std::vector<Candidate> tuned = problem({}).candidates;
+  EXPECT_NEAR(correlation(tuned[1]), -0.9, 1e-14);
+  EXPECT_NEAR(correlation(tuned[3]), 0.708, 5e-4);
+  EXPECT_NEAR(correlation(problem({"models.grid=plain"}).candidates[3]), 0.5, 1e-14);
 
-  const Gaussian& truth = tuned.full[20 - 1];
+  const Density& truth = tuned[20].density;
   EXPECT_NEAR(truth.covariance[0][0], 1, 1e-14);
   EXPECT_NEAR(truth.covariance[0][1], 0.9, 1e-14);
   EXPECT_NEAR(truth.log_peak, -std::log(2 * std::numbers::pi * std::sqrt(0.19)), 1e-14);
@@ -103,25 +103,25 @@ TEST(OldlGrid, PresetsHaveThePapersCountsAndTheirCorrelations) {
 
 TEST(OldlGrid, AutomaticInThreeDimensions) {
   const OldlProblem three = problem({"data.dimensions=3"});
-  EXPECT_NEAR(three.grid.reward_offset, -0.2417926736, 1e-9);
+  EXPECT_NEAR(three.reward_offset, -0.2417926736, 1e-9);
   constexpr std::array row{0.4988485343, 0.4812056937, 0.2732322932};
-  for (std::size_t j = 0; j < 3; ++j) EXPECT_NEAR(three.gaussian(3).covariance[0][j], row[j], 1e-9);
+  for (std::size_t j = 0; j < 3; ++j) EXPECT_NEAR(three.candidates[3].density.covariance[0][j], row[j], 1e-9);
 }
 
 TEST(OldlGrid, OneDimensionHasNoFullModel) {
   const OldlProblem one = problem({"data.dimensions=1"});
-  EXPECT_EQ(one.models, (std::vector<std::string>{"uniform", "diag"}));
-  EXPECT_EQ(one.grid.diag.size(), 28);
+  EXPECT_EQ(one.models(), (std::vector<std::string>{"uniform", "diag"}));
+  EXPECT_EQ(one.candidates.size(), 1 + 28);
   EXPECT_EQ(one.selection.priors[0], 0.5);
 }
 
 TEST(OldlGrid, OnEightRowsOfUserData) {
   const Scratch scratch;
   const Assignments file{"data.file=" + scratch.write("rows.csv", "x,y\n1,2\n2,1\n3,5\n4,3\n5,2\n6,4\n7,1\n8,5\n")};
-  const Grid grid = problem(file).grid;
+  const OldlProblem grid = problem(file);
   EXPECT_NEAR(grid.reward_offset, -0.0477812490, 1e-9);
   constexpr std::array correlations{-0.9353396520, -0.7697308644, 0.7697308644, 0.9353396520};
-  for (std::size_t i = 0; i < 4; ++i) EXPECT_NEAR(correlation(grid.full[i]), correlations[i], 1e-9);
+  for (std::size_t i = 0; i < 4; ++i) EXPECT_NEAR(correlation(grid.candidates[1 + i]), correlations[i], 1e-9);
 
   const auto bic = resolve(study("oldl", file)).model.data.value_or(DataReport{}).bic;
   constexpr std::array expected{0.0, 13.5387010981, 12.2237595402};
@@ -130,9 +130,9 @@ TEST(OldlGrid, OnEightRowsOfUserData) {
 
 TEST(OldlGrid, OnGaltonsHeights) {
   SKIP_WITHOUT_OUTSIDE_DATA();
-  const Grid grid = problem({"data.file=" + outside_data("datasets/Galton.csv").string()}).grid;
-  EXPECT_NEAR(correlation(grid.full[2]), 0.2889732237, 1e-9);
-  EXPECT_NEAR(correlation(grid.full[3]), 0.4587623683, 1e-9);
+  const OldlProblem grid = problem({"data.file=" + outside_data("datasets/Galton.csv").string()});
+  EXPECT_NEAR(correlation(grid.candidates[3]), 0.2889732237, 1e-9);
+  EXPECT_NEAR(correlation(grid.candidates[4]), 0.4587623683, 1e-9);
 }
 
 TEST(OldlCurves, StartVagueAndEndWithEachAgentAsItStopped) {

@@ -55,6 +55,52 @@ TEST(Operant, CountsCappedSteps) {
   EXPECT_EQ(cell.time.histogram.edges.at(0), 6);  // halving the rest from 1/2 takes six steps to pass 0.99
 }
 
+TEST(OperantTable, BernoulliArmsWrittenAsOneGiveTheSameAgentsAndTheory) {
+  const Result means = run(study("operant", {"agents=500"}));
+  const Result table = run(study("operant", {"agents=500", "bandit.rewards=[4,0]",
+                                             "bandit.probabilities=[0.8,0.2,0.6,0.4]", "learning.rate=0.0125"}));
+  EXPECT_EQ(table.digest, means.digest);
+  EXPECT_NEAR(table.cells.at(0).theory.value_or(Theory{}).lock_in.value_or(LockIn{}).exact, 2.859525e-3, 1e-9);
+}
+
+// E[M'] = M + ε Var_q(m) again, where the cap makes the reward of 10 one of 5: the means are 1.4 and 2.
+TEST(OperantTable, OneStepRaisesExpectedRewardAfterTheCap) {
+  const CellResult cell = run_cell("operant", {"agents=1e6", "bandit.rewards=[0,10,1,2]", "learning.rate=0.1",
+                                               "bandit.probabilities=[0.4,0.2,0.4,0, 0,0,0,1]", "stop.max_steps=1"});
+  const CurvePoint& reward = curve(cell, "reward", 1);
+  EXPECT_NEAR(reward.mean, 1.7 + 0.1 * 0.09, 4 * reward.sd / 1000);
+  EXPECT_NEAR(static_cast<double>(cell.totals.at(0).second), 1e5, 4 * 300);
+  EXPECT_EQ(cell.best, std::vector<std::string>{"1"});
+}
+
+TEST(OperantTable, HasTheBoundAndTheProofButNoExactLockIn) {
+  Assignments table{"agents=20000", "bandit.rewards=[0,1,3]", "bandit.probabilities=[0.6,0,0.4, 0,1,0]",
+                    "learning.rate=0.03"};
+  const CellResult cell = run_cell("operant", table);
+  EXPECT_FALSE(cell.theory.value_or(Theory{}).lock_in);
+  EXPECT_NEAR(cell.theory.value_or(Theory{}).wrong_bound, std::exp(-2 * 0.1 / (0.03 * 3 * 1.2)), 1e-12);
+  EXPECT_LT(cell.wrong.interval[1], cell.theory.value_or(Theory{}).wrong_bound);
+  table.insert(table.end(), {"proof.windows=2", "stop.max_steps=200", "agents=100000"});
+  EXPECT_EQ(run_cell("operant", table).proof.value_or(ProofResult{}).identity.word, "pass");
+}
+
+TEST(OperantTable, RoundingBreaksNoTie) {
+  EXPECT_EQ(run_cell("operant", {"agents=1", "bandit.rewards=[0.2,0.4,0.3]", "bandit.probabilities=[0.5,0.5,0, 0,0,1]"})
+                .best.size(),
+            2);
+}
+
+TEST(OperantTable, IsRefusedWithTheReason) {
+  for (const auto& [chances, words] : {std::pair{"[0.5,0.5,1]", "give 2 for each"},
+                                       {"[0.5,0.5,0.5,0.4]", "arm 1 sums to 0.9"},
+                                       {"[1,0,1,0]", "no arm ever pays"},
+                                       {"[1,1e-9,0,1]", "finer than"}}) {
+    const Study chosen = study("operant", {"bandit.rewards=[0,2]", std::string("bandit.probabilities=") + chances});
+    EXPECT_TRUE(refuses([&] { run(chosen, {.backend = "cpu"}); }, {words}));
+  }
+  EXPECT_TRUE(refuses([] { run(study("operant", {"bandit.rewards=[0,2]"})); }, {"also set bandit.probabilities"}));
+}
+
 TEST(Operant, RunsTheLargestBandit) {
   std::vector<double> means(65'536, 0.0);
   means[40'000] = 1;

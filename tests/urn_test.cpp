@@ -41,7 +41,10 @@ void expect_same_as_flat_sums(u32 size) {
     ASSERT_EQ(weight, below[k + 1] - below[k]);
   });
   EXPECT_EQ(visited, size);
-  for (u32 k = 0; k <= size; ++k) ASSERT_EQ(urn.below(nodes, k), below[k]);
+  for (u32 k = 0; k <= size; ++k) {
+    ASSERT_EQ(urn.below(nodes, k), below[k]);
+    ASSERT_EQ(urn.below_each(nodes, k), below[k]);
+  }
 }
 
 TEST(Urn, EveryShapeKeepsTheWeightsOfAFlatList) {

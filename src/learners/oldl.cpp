@@ -19,44 +19,62 @@
 namespace cogens {
 namespace {
 
-void add_candidates(const OldlProblem& problem, const OldlParams& params, TableBuilder& tables) {
-  for (u32 word = 0; word < 4 * params.rows_per_candidate(); ++word) tables.add(0U);
-  for (std::size_t k = 1; k < problem.selection.priors.size(); ++k) {
-    const Gaussian& gaussian = problem.gaussian(k);
-    tables.add(problem.level(gaussian.log_peak));
-    for (std::size_t i = 0; i < problem.dimensions(); ++i) {
-      for (std::size_t j = 0; j <= i; ++j) tables.add(gaussian.whitening[i][j] / std::numbers::sqrt2);
-    }
-    tables.finish_row();
-  }
+using Kind = Density::Kind;
+
+void add_point(const DataParams& data, const std::vector<double>& x, double otherwise, TableBuilder& tables) {
+  for (u32 i = 0; i < data.words_per_point(); ++i)
+    tables.add(i < x.size() ? x[i] : i < data.dimensions ? otherwise : 0);
 }
 
-double gaussian_peak(const OldlProblem& problem) {
-  double peak = -std::numeric_limits<double>::infinity();
-  for (std::size_t k = 1; k < problem.selection.priors.size(); ++k) peak = std::max(peak, problem.gaussian(k).log_peak);
-  return peak;
+void add_candidates(const OldlProblem& problem, OldlParams& params, TableBuilder& tables) {
+  bool shifted = false;
+  bool bounded = false;
+  for (const auto& [path, density] : problem.candidates) {
+    tables.add(density.kind == Kind::data_box ? 0 : problem.level(density.log_peak));
+    for (std::size_t i = 0; i < problem.dimensions(); ++i) {
+      for (std::size_t j = 0; j <= i; ++j)
+        tables.add(density.kind == Kind::gaussian ? density.whitening[i][j] / std::numbers::sqrt2 : 0);
+    }
+    tables.finish_row();
+    shifted = shifted || std::ranges::any_of(density.mean, [](double x) { return x != 0; });
+    bounded = bounded || density.kind == Kind::box;
+  }
+  params.box_candidate = static_cast<u32>(problem.box_candidate());
+  if (shifted) {
+    params.means_at = tables.size() / 4;
+    for (const auto& [path, density] : problem.candidates) add_point(params.data, density.mean, 0, tables);
+    tables.finish_row();
+  }
+  if (bounded) {
+    constexpr double everywhere = std::numeric_limits<double>::infinity();
+    params.corners_at = tables.size() / 4;
+    for (const auto& [path, density] : problem.candidates) {
+      add_point(params.data, density.box.low, -everywhere, tables);
+      add_point(params.data, density.box.high, everywhere, tables);
+    }
+  }
 }
 
 /// With the smallest box that there can be.
 double largest_reward(const OldlProblem& problem) {
+  if (!problem.has_box()) return problem.capped_reward(problem.log_peak());
   double uniform_peak = 0;
   for (const double sd : problem.sds) uniform_peak -= table::log(sd);
-  return problem.capped_reward(std::max(gaussian_peak(problem), uniform_peak));
+  return problem.capped_reward(std::max(problem.log_peak(), uniform_peak));
 }
 
 RewardSizes reward_sizes(const OldlProblem& problem, const MeanRewards& means) {
-  int exponent = 0;
-  std::frexp(std::max(largest_reward(problem), 1e-9), &exponent);
   // In d dimensions most points score (d - 2) / 2 further below the peak than in two.
-  const double usual_peak = gaussian_peak(problem) - std::max(0.0, static_cast<double>(problem.dimensions()) / 2 - 1);
+  const double usual_peak = problem.log_peak() - std::max(0.0, static_cast<double>(problem.dimensions()) / 2 - 1);
   return {.typical = std::ranges::max(means.by_candidate),
           .large = problem.capped_reward(usual_peak),
-          .scale = std::ldexp(1, 30 - exponent)};
+          .scale = reward_scale_for(largest_reward(problem))};
 }
 
 RewardRange reward_range(const OldlProblem& problem, const MeanRewards& means) {
   const double largest = largest_reward(problem);
-  if (problem.running_box || problem.mode == DataMode::own) return {largest, largest, problem.running_box};
+  const bool moves = problem.running_box && problem.has_box();
+  if (moves || problem.mode == DataMode::own) return {largest, largest, moves};
   const auto [lowest, highest] = std::ranges::minmax(means.by_candidate);
   return {means.largest, highest - lowest, false};
 }
@@ -64,7 +82,7 @@ RewardRange reward_range(const OldlProblem& problem, const MeanRewards& means) {
 /// Those of the proof and of the theory: points drawn independently from one distribution, and densities that stay.
 std::vector<std::string> broken_assumptions(const OldlProblem& problem) {
   std::vector<std::string> broken;
-  if (problem.running_box)
+  if (problem.running_box && problem.has_box())
     broken.emplace_back("the running box lowers the uniform model's reward as it grows, against eq. 25");
   if (problem.mode != DataMode::stream && problem.order == DataOrder::shuffle) {
     broken.emplace_back("reshuffled points are not independent, which matters only slightly");
@@ -84,6 +102,8 @@ Model prepare(Settings& settings, u64 seed) {
   params.data = data.params;
   params.box = data.box;
   params.rate = static_cast<float>(problem.selection.rate);
+  params.whole_power = static_cast<u32>(problem.power);
+  params.power_fraction = static_cast<float>(problem.power - params.whole_power);
   params.max_reward = static_cast<float>(problem.max_reward());
 
   const bool shared = problem.mode == DataMode::shared;
@@ -106,20 +126,21 @@ Model prepare(Settings& settings, u64 seed) {
   }
 
   Model model;
+  model.time_name = "epochs";
+  model.steps_per_time = problem.points;
   const RewardSizes sizes = reward_sizes(problem, means);
   params.reward_scale = static_cast<float>(sizes.scale);
-  params.selection = set_up_selection(problem.selection, problem.models, sizes, tables, model);
+  params.selection = set_up_selection(problem.selection, problem.models(), sizes, tables, model);
   declare_data(problem, std::vector<double>(problem.dimensions(), 1), model);
+  if (problem.models_file) model.inputs.push_back(std::move(*problem.models_file));
   if (model.data) model.usual_agents = 2000;  // each takes 10 to 200 times as many steps, and the answer is a share
   model.best_outcomes = means.best_models;
   use_selection_kernels<Oldl>(settings, problem.selection, means, reward_range(problem, means), params, tables, model);
   model.theory = [shared_problem, means](const std::vector<u32>& marks) {
-    Theory theory = selection_theory(shared_problem->selection, shared_problem->models, means, marks);
+    Theory theory = selection_theory(shared_problem->selection, shared_problem->models(), means, marks);
     theory.broken_assumptions = broken_assumptions(*shared_problem);
     return theory;
   };
-  model.time_name = "epochs";
-  model.steps_per_time = problem.points;
   model.usual_mark_spacing = 400;
   model.reference = [world = std::make_shared<const reference::OldlWorld>(shared_problem, seed), seed,
                      proof = params.proof](u64 agent) {
@@ -158,6 +179,11 @@ std::vector<Learner> oldl_learners() {
                  {"data.dimensions=16", "learning.rate=2e-5"},
                  {"models.full_counts=[5,5,12]", "models.diag_counts=[15,20]", "learning.rate=1e-4"},
                  {"models.diag_counts=[8,7]", "data.dimensions=5", "data.mode=shared", "learning.rate=5e-5"},
+                 {"models.file=example", "learning.rate=1e-4", "learning.power=2.5", "rare.group=128"},
+                 {"models.file=example", "data.dimensions=5", "data.mode=shared", "learning.rate=1e-4"},
+                 {"models.diag_counts=[8,7]", "learning.power=4", "stop.until=candidate"},
+                 {"models.file=example", "proof.windows=4", "data.points=70", "learning.rate=1e-4",
+                  "stop.max_epochs=6"},
                  {"proof.windows=5", "data.mode=shared", "data.order=replace", "models.box=fixed", "stop.max_epochs=2"},
                  {"proof.windows=7", "data.points=70", "learning.rate=1e-4", "rare.group=128"},
                  {"proof.windows=3", "data.mode=stream", "data.dimensions=3", "models.box=fixed", "stop.max_epochs=1"}},

@@ -1,41 +1,51 @@
 // An OL-DL study in double precision, from which both the fast tables and the reference are built.
 #pragma once
 
-#include <algorithm>
-
 #include "learners/data_problem.hpp"
 #include "learners/selection_setup.hpp"
-#include "study/grid.hpp"
+#include "study/candidates_file.hpp"
 
 namespace cogens {
 
 struct OldlProblem : DataProblem {
-  Grid grid;
-  std::vector<std::string> models;
-  double cutoff;
+  std::vector<Candidate> candidates;
+  std::vector<Level> hierarchy;         ///< of their paths
+  std::size_t outcome_level;            ///< its index
+  std::vector<Coordinate> coordinates;  ///< of a candidates file
+  std::optional<InputFile> models_file;
+  double cutoff, power;
+  double reward_offset;
   SelectionSpec selection;
   std::vector<double> stream_rewards;  ///< the candidates' mean rewards on a stream, which can only be sampled
 
-  /// A + log g + c, whose positive part is cubed to give the reward.
-  [[nodiscard]] double level(double log_g) const { return cutoff + grid.reward_offset + log_g; }
+  /// The outcomes, but for `censored`.
+  [[nodiscard]] const std::vector<std::string>& models() const { return hierarchy[outcome_level].names; }
+
+  /// A + log g + c, whose positive part is raised to the power to give the reward.
+  [[nodiscard]] double level(double log_g) const { return cutoff + reward_offset + log_g; }
 
   /// The reward whose step is capped.
   [[nodiscard]] double max_reward() const { return selection.max_step / selection.rate; }
 
-  [[nodiscard]] double capped_reward(double log_g) const {
-    const double t = std::max(0.0, level(log_g));
-    return std::min(t * t * t, max_reward());
-  }
+  [[nodiscard]] double capped_reward(double log_g) const;
 
-  /// Candidate k, from 1; candidate 0 is the uniform one.
-  [[nodiscard]] const Gaussian& gaussian(std::size_t k) const {
-    return k <= grid.full.size() ? grid.full[k - 1] : grid.diag[k - 1 - grid.full.size()];
-  }
+  /// The one that is uniform on the agent's box or, if there is none, the number of candidates.
+  [[nodiscard]] std::size_t box_candidate() const;
+  [[nodiscard]] bool has_box() const { return box_candidate() < candidates.size(); }
+
+  /// The highest log density of the other candidates.
+  [[nodiscard]] double log_peak() const;
 };
 
 std::vector<Key> oldl_keys();
 
 /// Throws InputError.
 OldlProblem read_oldl_problem(Settings& settings);
+
+/// The candidates, as a file for `models.file`.
+std::string candidates_text(const OldlProblem& problem);
+
+/// Throws InputError, also for a study of another learner.
+std::string candidates_text(const Study& study);
 
 }  // namespace cogens

@@ -17,10 +17,10 @@ double scale_for(double bound) {
 
 }  // namespace
 
-std::vector<Key> proof_keys() {
+const std::vector<Key>& proof_keys() {
   using Type = Key::Type;
-  const std::string follows = "only with the proof";
-  return {
+  constexpr const char* follows = "only with the proof";
+  static const std::vector<Key> keys{
       {"proof.enabled",
        Type::flag,
        false,
@@ -47,11 +47,7 @@ std::vector<Key> proof_keys() {
        {"none", "typo7", "stale"},
        follows},
   };
-}
-
-bool wants_proof(Settings& settings) {
-  return settings.get("proof.enabled",
-                      std::ranges::any_of(proof_keys(), [&](const Key& key) { return settings.given(key.name); }));
+  return keys;
 }
 
 std::string read_until(Settings& settings) {

@@ -6,10 +6,10 @@
 
 namespace cogens {
 
-std::vector<Key> proof_keys();
+const std::vector<Key>& proof_keys();
 
 /// Whether the study asks for the proof, which changes the defaults of its stopping.
-bool wants_proof(Settings& settings);
+inline bool wants_proof(Settings& settings) { return is_enabled(settings, proof_keys()); }
 
 /// `stop.until`, which a proof needs to be "horizon".
 std::string read_until(Settings& settings);

@@ -60,9 +60,9 @@ std::vector<u32> stage_steps(double spacing, double score, u32 horizon) {
 
 }  // namespace
 
-std::vector<Key> rare_keys() {
+const std::vector<Key>& rare_keys() {
   using Type = Key::Type;
-  return {
+  static const std::vector<Key> keys{
       {"rare.enabled",
        Type::flag,
        false,
@@ -88,11 +88,7 @@ std::vector<Key> rare_keys() {
        {},
        "only with rare.enabled"},
   };
-}
-
-bool wants_rare(Settings& settings) {
-  return settings.get("rare.enabled",
-                      std::ranges::any_of(rare_keys(), [&](const Key& key) { return settings.given(key.name); }));
+  return keys;
 }
 
 std::optional<Splitting> set_up_rare(Settings& settings, const SelectionSpec& spec, const MeanRewards& rewards,

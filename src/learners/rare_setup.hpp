@@ -6,9 +6,9 @@
 
 namespace cogens {
 
-std::vector<Key> rare_keys();
+const std::vector<Key>& rare_keys();
 
-bool wants_rare(Settings& settings);
+inline bool wants_rare(Settings& settings) { return is_enabled(settings, rare_keys()); }
 
 struct Splitting {
   RarePlan plan;           ///< but for its parameters

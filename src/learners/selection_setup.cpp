@@ -66,7 +66,73 @@ void declare_columns(const SelectionSpec& spec, const std::vector<std::string>& 
   model.trace = {{"choice", Type::label}, {"theta", Type::real}, {"step_size", Type::real}};
 }
 
+/// The columns that Selection::put_levels writes, and their tables.
+void declare_levels(const SelectionSpec& spec, Model& model) {
+  using Type = Column::Type;
+  if (spec.levels.empty()) return;
+  Breakdown convergence{"Convergence at each level", "", {}, {"converged", model.time_name}};
+  std::vector<Breakdown> winners;
+  const u32 tallied = spec.tallied_levels();
+  for (u32 depth = 1; depth <= spec.levels.size(); ++depth) {
+    const std::string& level = convergence.rows.emplace_back(fmt::format("level{}", depth));
+    model.record.push_back({.name = "converged_" + level, .type = Type::flag});
+    model.record.push_back({.name = model.time_name + "_" + level,
+                            .type = Type::fixed,
+                            .unit = 1.0 / model.steps_per_time,
+                            .among = "converged_" + level});
+    model.record.push_back({.name = "winner_" + level, .type = Type::index});
+    if (depth > tallied) continue;
+    const std::vector<std::string>& names = spec.levels[depth - 1].names;
+    for (const std::string& name : names)
+      model.record.push_back({.name = fmt::format("won_{}_{}", level, name), .type = Type::flag, .listed = false});
+    winners.push_back({fmt::format("First to pass at level {}", depth), "path", names, {"won_" + level}});
+  }
+  model.layout.tables.push_back(std::move(convergence));
+  std::ranges::move(winners, std::back_inserter(model.layout.tables));
+}
+
+/// The levels that are tested through the table of nodes. For a single one that pays only with many nodes, and near a
+/// threshold of 1/2 it would leave no room between the total and the alarm.
+std::vector<Level> tested_levels(const SelectionSpec& spec) {
+  if (!spec.levels.empty()) return spec.levels;
+  const bool many = spec.priors.size() > small_urn_size && (spec.by_candidate || spec.group_ends.size() > 8);
+  if (!many || spec.threshold < 0.51) return {};
+  return {spec.by_candidate ? Level::of_candidates(spec.priors.size()) : Level{spec.group_ends, {}}};
+}
+
+void add_nodes(const Level& level, TableBuilder& tables) {
+  u32 first = 0;
+  for (u32 node = 0; node < level.ends.size(); first = level.ends[node++]) {
+    for (u32 k = first; k < level.ends[node]; ++k) {
+      for (const u32 word : {first, level.ends[node], node, 0U}) tables.add(word);
+    }
+  }
+}
+
 }  // namespace
+
+u32 SelectionSpec::tallied_levels() const {
+  constexpr std::size_t most_columns = 256;
+  u32 tallied = 0;
+  for (std::size_t columns = 0; tallied < levels.size(); ++tallied) {
+    const Level& level = levels[tallied];
+    columns += level.ends.size();
+    const bool outcomes = tallied + 1 == levels.size() && level.ends == group_ends;
+    if (outcomes || level.names.empty() || columns > most_columns) break;
+  }
+  return tallied;
+}
+
+double reward_scale_for(double largest) {
+  int exponent = 0;
+  std::frexp(std::max(largest, 1e-9), &exponent);
+  return std::ldexp(1, 30 - exponent);
+}
+
+bool is_enabled(Settings& settings, const std::vector<Key>& keys) {
+  return settings.get(keys.front().name,
+                      std::ranges::any_of(keys, [&](const Key& key) { return settings.given(key.name); }));
+}
 
 std::vector<Key> selection_keys() {
   std::vector<Key> keys{
@@ -74,14 +140,15 @@ std::vector<Key> selection_keys() {
       {"stop.threshold", Key::Type::real, 0.99, "An agent has converged when a probability first exceeds this.", 0.5,
        0.999999999999},
   };
-  std::ranges::move(proof_keys(), std::back_inserter(keys));
-  std::ranges::move(rare_keys(), std::back_inserter(keys));
+  std::ranges::copy(proof_keys(), std::back_inserter(keys));
+  std::ranges::copy(rare_keys(), std::back_inserter(keys));
   return keys;
 }
 
 SelectionParams set_up_selection(const SelectionSpec& spec, const std::vector<std::string>& groups,
                                  const RewardSizes& rewards, TableBuilder& tables, Model& model) {
   declare_columns(spec, groups, rewards.scale, model);
+  declare_levels(spec, model);
   model.horizon = spec.horizon;
   model.stops = spec.stops;
   // At each step, a draw has a chance of about 1e-8 of falling between the two backends' copies of each boundary.
@@ -97,6 +164,10 @@ SelectionParams set_up_selection(const SelectionSpec& spec, const std::vector<st
     below += prior;
     tables.add(static_cast<u32>(std::llround(below * 0x1p30)));
   }
+  tables.finish_row();
+  const u32 nodes_at = tables.size() / 4;
+  const std::vector<Level> levels = tested_levels(spec);
+  for (const Level& level : levels) add_nodes(level, tables);
   const auto group_count = static_cast<u32>(groups.size());
   return {
       .candidates = static_cast<u32>(spec.priors.size()),
@@ -105,6 +176,9 @@ SelectionParams set_up_selection(const SelectionSpec& spec, const std::vector<st
       .group_ends_at = group_ends_at,
       .priors_at = priors_at,
       .scores_at = 0,
+      .levels = static_cast<u32>(levels.size()),
+      .tallied_levels = spec.tallied_levels(),
+      .nodes_at = nodes_at,
       .halving_period = halving_period(std::min(spec.rate * rewards.large, spec.max_step)),
       .max_step = static_cast<float>(spec.max_step),
       .plain_step = static_cast<float>(std::min(spec.max_step, 1.0 / 64)),

@@ -3,11 +3,35 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 namespace cogens::reference {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
+
+std::vector<Stage> stages_of(const OldlProblem& problem) {
+  const std::vector<double>& priors = problem.selection.priors;
+  std::vector<Level> levels = problem.hierarchy;
+  levels.push_back(Level::of_candidates(priors.size()));
+  std::vector<Stage> stages;
+  const Level root{{static_cast<u32>(priors.size())}, {}};
+  for (std::size_t depth = 0; depth < levels.size(); ++depth) {
+    Stage stage{children_ends(depth == 0 ? root : levels[depth - 1], levels[depth]), {}};
+    stage.bounds.insert(stage.bounds.begin(), 0);
+    u32 first = 0;
+    for (const u32 end : levels[depth].ends)
+      stage.priors.push_back(std::accumulate(priors.begin() + std::exchange(first, end), priors.begin() + end, 0.0));
+    for (std::size_t parent = 0; parent + 1 < stage.bounds.size(); ++parent) {
+      const std::span children(stage.priors.begin() + stage.bounds[parent],
+                               stage.priors.begin() + stage.bounds[parent + 1]);
+      const double sum = std::accumulate(children.begin(), children.end(), 0.0);
+      for (double& child : children) child = sum > 0 ? child / sum : 0;
+    }
+    stages.push_back(std::move(stage));
+  }
+  return stages;
+}
 
 }  // namespace
 
@@ -15,13 +39,13 @@ std::vector<double> OldlWorld::mean_rewards(const std::function<Point(u32)>& poi
   std::vector<double> m(problem_->selection.priors.size());
   for (u32 row = 0; row < problem_->points; ++row) {
     const Point x = point(row);
-    for (std::size_t k = 1; k < m.size(); ++k) m[k] += capped_reward(log_density(k, {}, x)) / problem_->points;
+    for (std::size_t k = 0; k < m.size(); ++k) m[k] += capped_reward(log_density(k, {}, x)) / problem_->points;
   }
   return m;
 }
 
 OldlWorld::OldlWorld(std::shared_ptr<const OldlProblem> problem, u64 seed)
-    : DataWorld(*problem, seed), problem_(std::move(problem)) {}
+    : DataWorld(*problem, seed), problem_(std::move(problem)), stages_(stages_of(*problem_)) {}
 
 const std::vector<double>& OldlWorld::shared_rewards() const {
   std::call_once(once_, [&] { shared_rewards_ = mean_rewards([&](u32 row) { return shared_point(row); }); });
@@ -29,7 +53,7 @@ const std::vector<double>& OldlWorld::shared_rewards() const {
 }
 
 double OldlWorld::reward(double log_g) const {
-  return std::pow(std::max(0.0, problem_->cutoff + log_g + problem_->grid.reward_offset), 3);
+  return std::pow(std::max(0.0, problem_->cutoff + log_g + problem_->reward_offset), problem_->power);
 }
 
 double OldlWorld::capped_reward(double log_g) const {
@@ -37,11 +61,15 @@ double OldlWorld::capped_reward(double log_g) const {
 }
 
 double OldlWorld::log_density(std::size_t k, const Box& box, const Point& x) const {
-  if (k == 0) return box.contains(x) ? box.log_density(problem_->sds) : -infinity;
-  const Gaussian& gaussian = problem_->gaussian(k);
-  double log_g = gaussian.log_peak;
-  for (const std::vector<double>& row : gaussian.whitening) {
-    const double z = std::inner_product(row.begin(), row.end(), x.begin(), 0.0);
+  const Density& density = problem_->candidates[k].density;
+  if (density.kind == Density::Kind::data_box) return box.contains(x) ? box.log_density(problem_->sds) : -infinity;
+  for (std::size_t i = 0; i < density.box.low.size(); ++i) {
+    if (x[i] < density.box.low[i] || x[i] > density.box.high[i]) return -infinity;
+  }
+  double log_g = density.log_peak;
+  for (const std::vector<double>& row : density.whitening) {
+    double z = 0;
+    for (std::size_t j = 0; j < row.size(); ++j) z += row[j] * (x[j] - density.mean[j]);
     log_g -= z * z / 2;
   }
   return log_g;
@@ -54,13 +82,8 @@ OldlAgent::OldlAgent(std::shared_ptr<const OldlWorld> world, Random random, cons
       feed_(*world_, random),
       progress_(problem_.selection),
       drift_(problem_.selection, proof),
-      box_(feed_.first_box()),
-      p_(problem_.models.size(), 1 / static_cast<double>(problem_.models.size())) {
-  u32 first = 0;
-  for (const u32 end : problem_.selection.group_ends) {
-    within_.emplace_back(end - first, 1.0 / (end - first));
-    first = end;
-  }
+      box_(feed_.first_box()) {
+  for (const Stage& stage : world_->stages()) p_.push_back(stage.priors);
   if (drift_.wanted()) {
     means_ = problem_.mode == DataMode::stream   ? problem_.stream_rewards
              : problem_.mode == DataMode::shared ? world_->shared_rewards()
@@ -68,17 +91,34 @@ OldlAgent::OldlAgent(std::shared_ptr<const OldlWorld> world, Random random, cons
   }
 }
 
-double OldlAgent::learn(const Point& x, double u1, double u2, ReferenceTrace* trace) {
+std::span<double> OldlAgent::children(std::size_t stage, std::size_t parent) {
+  const std::vector<u32>& bounds = world_->stages()[stage].bounds;
+  return std::span(p_[stage]).subspan(bounds[parent], bounds[parent + 1] - bounds[parent]);
+}
+
+double OldlAgent::learn(const Point& x, std::span<const double> u, ReferenceTrace* trace) {
   if (problem_.running_box) box_.take_in(x);
-  const std::size_t h = pick(p_, u1);
-  const std::size_t s = pick(within_[h], u2);
-  const std::size_t k = problem_.selection.group_ends[h] - within_[h].size() + s;
+  std::array<std::pair<std::span<double>, std::size_t>, max_depth + 1> choices;
+  std::size_t k = 0;
+  for (std::size_t stage = 0; stage < p_.size(); ++stage) {
+    const std::span<double> p = children(stage, k);
+    choices[stage] = {p, pick(p, u[stage])};
+    k = world_->stages()[stage].bounds[k] + choices[stage].second;
+  }
   const double theta = world_->reward(world_->log_density(k, box_, x));
   const double a = progress_.step_size(theta);
   const Control control = problem_.selection.control;
-  const double old_p = p_[h];
-  reinforce_model(p_, h, a, control);                                                        // eq. 13-14
-  reinforce(within_[h], s, std::min(1.0, a / (control == Control::stale ? old_p : p_[h])));  // eq. 15-16
+  double above = 1;  // the probability of the path so far, as updated
+  for (std::size_t stage = 0; stage < p_.size(); ++stage) {
+    const auto [p, h] = choices[stage];
+    const double old_p = p[h];
+    if (stage == 0) {
+      reinforce_model(p, h, a, control);  // eq. 13-14
+    } else {
+      reinforce(p, h, std::min(1.0, a / above));  // eq. 15-16
+    }
+    above *= control == Control::stale ? old_p : p[h];
+  }
   test_threshold();
   if (trace != nullptr) {
     trace->row = {static_cast<double>(k), theta, a};
@@ -100,17 +140,24 @@ void OldlAgent::step(u32 n, ReferenceTrace* trace) {
 /// The uniform model's is its reward inside the box, unless a stream's points can fall outside a fixed one.
 std::vector<double> OldlAgent::mean_rewards() const {
   std::vector<double> m = means_;
-  if (problem_.running_box || problem_.mode != DataMode::stream)
-    m[0] = world_->capped_reward(box_.log_density(problem_.sds));
+  if (problem_.running_box || problem_.mode != DataMode::stream) value_box(m);
   return m;
 }
 
-/// Both picks come from one word, as the fast backends' single draw does: u2 is where u falls within the model.
+void OldlAgent::value_box(std::vector<double>& m) const {
+  if (problem_.has_box()) m[problem_.box_candidate()] = world_->capped_reward(box_.log_density(problem_.sds));
+}
+
+/// All picks come from one word, as the fast backends' single draw does: each u is where the last fell within its node.
 double OldlAgent::take_step(u32 n, ReferenceTrace* trace) {
-  const double u = random_.uniform(Purpose::choice, n);
-  const std::size_t h = pick(p_, u);
-  const double below = std::accumulate(p_.begin(), p_.begin() + static_cast<long>(h), 0.0);
-  return learn(feed_.next(n), u, (u - below) / p_[h], trace);
+  std::array<double, max_depth + 1> u{random_.uniform(Purpose::choice, n)};
+  for (std::size_t stage = 0, node = 0; stage + 1 < p_.size(); ++stage) {
+    const std::span<double> p = children(stage, node);
+    const std::size_t h = pick(p, u[stage]);
+    u[stage + 1] = (u[stage] - std::accumulate(p.begin(), p.begin() + static_cast<long>(h), 0.0)) / p[h];
+    node = world_->stages()[stage].bounds[node] + h;
+  }
+  return learn(feed_.next(n), u, trace);
 }
 
 std::vector<double> OldlAgent::observe(u32 step) const {
@@ -122,26 +169,38 @@ std::vector<double> OldlAgent::observe(u32 step) const {
     x = feed_.probe(step);
     for (std::size_t k = 0; k < m.size(); ++k) m[k] = world_->capped_reward(world_->log_density(k, box_, x));
   }
-  if (problem_.running_box || problem_.mode == DataMode::shared)
-    m[0] = world_->capped_reward(box_.log_density(problem_.sds));
-  std::vector<double> values = progress_.observe(p_, joint(), m);
+  if (problem_.running_box || problem_.mode == DataMode::shared) value_box(m);
+  std::vector<double> values = progress_.observe(model_probabilities(), joint(), m);
   if (drift_.wanted()) drift_.observe(joint(), mean_rewards(), OldlAgent(*this).take_step(step, nullptr), values);
   return values;
 }
 
-std::vector<double> OldlAgent::joint() const {
-  std::vector<double> q;
-  q.reserve(problem_.selection.priors.size());
-  for (std::size_t h = 0; h < p_.size(); ++h) {
-    for (const double within : within_[h]) q.push_back(p_[h] * within);
+std::vector<double> OldlAgent::probabilities(std::size_t stage) const {
+  std::vector<double> q = p_[stage];
+  if (stage == 0) return q;
+  const std::vector<double> parents = probabilities(stage - 1);
+  const std::vector<u32>& bounds = world_->stages()[stage].bounds;
+  for (std::size_t parent = 0; parent < parents.size(); ++parent) {
+    for (u32 node = bounds[parent]; node < bounds[parent + 1]; ++node) q[node] *= parents[parent];
   }
   return q;
 }
 
-/// A threshold is at least 1/2, so only the leading model, or one of its candidates, can pass.
+/// A threshold is at least 1/2, so only the leading child of the leading node above can pass.
 void OldlAgent::test_threshold() {
-  const auto h = static_cast<std::size_t>(std::ranges::max_element(p_) - p_.begin());
-  progress_.test(h, problem_.selection.by_candidate ? p_[h] * std::ranges::max(within_[h]) : p_[h]);
+  const SelectionSpec& spec = problem_.selection;
+  const std::size_t last = spec.by_candidate ? p_.size() - 1 : problem_.outcome_level;
+  std::size_t outcome = 0;
+  double probability = 1;
+  for (std::size_t stage = 0, node = 0; stage <= last; ++stage) {
+    const std::span<double> p = children(stage, node);
+    const auto leader = std::ranges::max_element(p);
+    probability *= *leader;
+    node = world_->stages()[stage].bounds[node] + static_cast<std::size_t>(leader - p.begin());
+    if (stage == problem_.outcome_level) outcome = node;
+    if (stage < spec.levels.size()) progress_.test_level(stage, node, probability);
+  }
+  progress_.test(outcome, probability);
 }
 
 }  // namespace cogens::reference

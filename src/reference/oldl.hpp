@@ -1,4 +1,4 @@
-// OL-DL as printed (Ilin et al. 2013, eq. 13-17), in double precision: two stages, no urn and no shortcuts.
+// OL-DL as printed (Ilin et al. 2013, eq. 13-17), in double precision: a stage a level, no urn and no shortcuts.
 #pragma once
 
 #include <mutex>
@@ -10,14 +10,22 @@
 
 namespace cogens::reference {
 
+/// A choice among the children of the node that the stage above chose.
+struct Stage {
+  std::vector<u32> bounds;     ///< the children of node h are those from `bounds[h]` up to `bounds[h + 1]`
+  std::vector<double> priors;  ///< of each child, given its parent
+};
+
 /// What all agents have in common.
 class OldlWorld : public DataWorld {
  public:
   OldlWorld(std::shared_ptr<const OldlProblem> problem, u64 seed);
 
   [[nodiscard]] const OldlProblem& problem() const { return *problem_; }
+  /// One for each level of the paths, and a last that picks among a model's candidates.
+  [[nodiscard]] const std::vector<Stage>& stages() const { return stages_; }
   [[nodiscard]] const std::vector<double>& shared_rewards() const;
-  /// Of the Gaussians, on a set of N points.
+  /// Of all but the box candidate, on a set of N points.
   [[nodiscard]] std::vector<double> mean_rewards(const std::function<Point(u32)>& point) const;
 
   /// θ, eq. 17.
@@ -27,6 +35,7 @@ class OldlWorld : public DataWorld {
 
  private:
   std::shared_ptr<const OldlProblem> problem_;
+  std::vector<Stage> stages_;
   mutable std::once_flag once_;
   mutable std::vector<double> shared_rewards_;
 };
@@ -35,20 +44,26 @@ class OldlAgent final : public ReferenceAgent {
  public:
   OldlAgent(std::shared_ptr<const OldlWorld> world, Random random, const ProofParams& proof = {});
 
-  /// One update on the point x, with u1 choosing the model and u2 its candidate. Returns the reward, after the cap.
-  double learn(const Point& x, double u1, double u2, ReferenceTrace* trace);
+  /// One update on the point x, with a uniform number for each stage. Returns the reward, after the cap.
+  double learn(const Point& x, std::span<const double> u, ReferenceTrace* trace);
 
-  [[nodiscard]] std::span<const double> model_probabilities() const { return p_; }
+  [[nodiscard]] std::vector<double> model_probabilities() const { return probabilities(problem_.outcome_level); }
 
   void step(u32 n, ReferenceTrace* trace) override;
   [[nodiscard]] bool running() const override { return progress_.running(); }
   [[nodiscard]] std::vector<double> observe(u32 step) const override;
-  [[nodiscard]] std::vector<double> record() const override { return progress_.record(p_, joint()); }
+  [[nodiscard]] std::vector<double> record() const override {
+    return progress_.record(model_probabilities(), joint(), problem_.points);
+  }
 
  private:
   double take_step(u32 n, ReferenceTrace* trace);
   [[nodiscard]] std::vector<double> mean_rewards() const;
-  [[nodiscard]] std::vector<double> joint() const;
+  [[nodiscard]] std::span<double> children(std::size_t stage, std::size_t parent);
+  /// Of each node of a stage: the product along its path.
+  [[nodiscard]] std::vector<double> probabilities(std::size_t stage) const;
+  [[nodiscard]] std::vector<double> joint() const { return probabilities(p_.size() - 1); }
+  void value_box(std::vector<double>& m) const;
   void test_threshold();
 
   std::shared_ptr<const OldlWorld> world_;
@@ -59,8 +74,7 @@ class OldlAgent final : public ReferenceAgent {
   Drift drift_;
   std::vector<double> means_;  ///< m_k on the agent's points, for the proof
   Box box_;
-  std::vector<double> p_;                    ///< p_h
-  std::vector<std::vector<double>> within_;  ///< p_s|h
+  std::vector<std::vector<double>> p_;  ///< by stage: p_h, then p_s|h, and so on down
 };
 
 }  // namespace cogens::reference

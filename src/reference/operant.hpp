@@ -3,19 +3,12 @@
 
 #include <algorithm>
 
+#include "learners/operant_problem.hpp"
 #include "reference/drift.hpp"
 #include "reference/random.hpp"
 #include "reference/selection.hpp"
 
 namespace cogens::reference {
-
-struct Bandit {
-  Bandit(SelectionSpec learning, std::vector<double> arm_means)
-      : spec(std::move(learning)), means(std::move(arm_means)) {}
-
-  SelectionSpec spec;
-  std::vector<double> means;
-};
 
 class OperantAgent final : public ReferenceAgent {
  public:
@@ -28,7 +21,7 @@ class OperantAgent final : public ReferenceAgent {
 
   void step(u32 n, ReferenceTrace* trace) override {
     const auto [h, theta] = pull(n);
-    if (drift_.wanted()) drift_.note_step(n, p_, capped_means(), theta * cap());
+    if (drift_.wanted()) drift_.note_step(n, p_, means(bandit_->max_reward()), std::min(theta, bandit_->max_reward()));
     const double a = progress_.step_size(theta);
     reinforce_model(p_, h, a, bandit_->spec.control);
     const auto leader = std::ranges::max_element(p_);
@@ -38,8 +31,9 @@ class OperantAgent final : public ReferenceAgent {
 
   [[nodiscard]] bool running() const override { return progress_.running(); }
   [[nodiscard]] std::vector<double> observe(u32 step) const override {
-    std::vector<double> values = progress_.observe(p_, p_, bandit_->means);
-    if (drift_.wanted()) drift_.observe(p_, capped_means(), pull(step).second * cap(), values);
+    std::vector<double> values = progress_.observe(p_, p_, means(bandit_->bernoulli ? 1 : bandit_->max_reward()));
+    if (drift_.wanted())
+      drift_.observe(p_, means(bandit_->max_reward()), std::min(pull(step).second, bandit_->max_reward()), values);
     return values;
   }
   [[nodiscard]] std::vector<double> record() const override { return progress_.record(p_, p_); }
@@ -48,15 +42,20 @@ class OperantAgent final : public ReferenceAgent {
   /// The arm of step `n`, and its reward θ.
   [[nodiscard]] std::pair<std::size_t, double> pull(u32 n) const {
     const std::size_t h = pick(p_, random_.uniform(Purpose::choice, n));
-    return {h, random_.uniform(Purpose::reward, n) < bandit_->means[h] ? 1 : 0};
+    double u = random_.uniform(Purpose::reward, n);
+    for (const auto& [reward, probability] : bandit_->arms[h]) {
+      if (u < probability) return {h, reward};
+      u -= probability;
+    }
+    return {h, bandit_->arms[h].back().reward};
   }
 
-  /// What a reward of 1 is worth after the cap on steps.
-  [[nodiscard]] double cap() const { return std::min(1.0, bandit_->spec.max_step / bandit_->spec.rate); }
-
-  [[nodiscard]] std::vector<double> capped_means() const {
-    std::vector<double> m = bandit_->means;
-    for (double& mean : m) mean *= cap();
+  /// Of the rewards, each held to `most`.
+  [[nodiscard]] std::vector<double> means(double most) const {
+    std::vector<double> m(p_.size());
+    for (std::size_t h = 0; h < m.size(); ++h) {
+      for (const auto& [reward, probability] : bandit_->arms[h]) m[h] += probability * std::min(reward, most);
+    }
     return m;
   }
 

@@ -40,6 +40,11 @@ double Progress::step_size(double theta) {
   return std::min(spec_.rate * theta, spec_.max_step);
 }
 
+void Progress::test_level(std::size_t level, std::size_t node, double probability) {
+  if (levels_[level].step == 0 && probability > spec_.threshold)
+    levels_[level] = {steps_ + 1, static_cast<double>(node)};
+}
+
 void Progress::test(std::size_t outcome, double probability) {
   ++steps_;
   if (passed_at_ != 0 || probability <= spec_.threshold) return;
@@ -61,10 +66,17 @@ std::vector<double> Progress::observe(std::span<const double> p, std::span<const
   return values;
 }
 
-std::vector<double> Progress::record(std::span<const double> p, std::span<const double> q) const {
+std::vector<double> Progress::record(std::span<const double> p, std::span<const double> q,
+                                     double steps_per_time) const {
   const auto leader = static_cast<double>(std::ranges::max_element(q) - q.begin());
   std::vector<double> values{static_cast<double>(outcome_), 1.0 * passed_at_, 1.0 * steps_, 1.0 * capped_, leader};
   if (spec_.reports_groups()) values.insert(values.end(), p.begin(), p.end());
+  for (std::size_t level = 0; level < levels_.size(); ++level) {
+    const auto [step, winner] = levels_[level];
+    values.insert(values.end(), {step > 0 ? 1.0 : 0.0, step / steps_per_time, winner});
+    if (level >= spec_.tallied_levels()) continue;
+    for (u32 node = 0; node < spec_.levels[level].ends.size(); ++node) values.push_back(node == winner ? 1 : 0);
+  }
   return values;
 }
 

@@ -19,12 +19,15 @@ void reinforce_model(std::span<double> p, std::size_t h, double a, Control contr
 /// An agent's steps, capped steps and convergence, and its outputs.
 class Progress {
  public:
-  explicit Progress(const SelectionSpec& spec) : spec_(spec) {}
+  explicit Progress(const SelectionSpec& spec) : spec_(spec), levels_(spec.levels.size()) {}
 
   [[nodiscard]] bool running() const { return !spec_.stops || passed_at_ == 0; }
 
   /// a = min(ε θ, cap).
   double step_size(double theta);
+
+  /// Before `test`, for each level that is reported: its leading node, and that one's probability.
+  void test_level(std::size_t level, std::size_t node, double probability);
 
   /// Counts an update, after which the leading model or candidate belongs to `outcome` and has this probability.
   void test(std::size_t outcome, double probability);
@@ -32,10 +35,17 @@ class Progress {
   /// From the outcomes' probabilities p, the candidates' q, and their mean rewards m.
   [[nodiscard]] std::vector<double> observe(std::span<const double> p, std::span<const double> q,
                                             std::span<const double> m) const;
-  [[nodiscard]] std::vector<double> record(std::span<const double> p, std::span<const double> q) const;
+  [[nodiscard]] std::vector<double> record(std::span<const double> p, std::span<const double> q,
+                                           double steps_per_time = 1) const;
 
  private:
+  struct Passage {
+    u32 step = 0;
+    double node = -1;
+  };
+
   const SelectionSpec& spec_;
+  std::vector<Passage> levels_;
   u32 steps_ = 0, capped_ = 0, passed_at_ = 0;
   std::size_t outcome_ = spec_.group_ends.size();
 };

@@ -19,6 +19,7 @@ using Eigen::VectorXd;
 
 Matrix to_rows(const MatrixXd& m) {
   Matrix rows;
+  rows.reserve(static_cast<std::size_t>(m.rows()));
   for (const auto& row : m.rowwise()) rows.emplace_back(row.begin(), row.end());
   return rows;
 }
@@ -42,26 +43,29 @@ std::vector<double> lambdas(double least, int count) {
   return values;
 }
 
-Gaussian gaussian(double unit, double size, double ratio, const MatrixXd& correlation) {
-  const Index d = correlation.rows();
+MatrixXd from_rows(const Matrix& rows) {
+  const auto d = static_cast<Index>(rows.size());
+  return MatrixXd::NullaryExpr(
+      d, d, [&](Index i, Index j) { return rows[static_cast<std::size_t>(i)][static_cast<std::size_t>(j)]; });
+}
+
+VectorXd sds_of(double unit, double size, double ratio, Index d) {
   VectorXd sd(d);
   for (Index i = 0; i < d; ++i) {
     const double stretch = i % 2 == 0 ? std::sqrt(ratio) : 1 / std::sqrt(ratio);
     sd[i] = unit * table::pow(size * stretch, std::sqrt(2.0 / static_cast<double>(d)));
   }
-  const MatrixXd covariance = sd.asDiagonal() * correlation * sd.asDiagonal();
-  const Eigen::LLT<MatrixXd> cholesky(covariance);
-  if (cholesky.info() != Eigen::Success) {
+  return sd;
+}
+
+Density gaussian(const VectorXd& sd, const MatrixXd& correlation) {
+  std::optional<Density> density = gaussian_density(std::vector<double>(static_cast<std::size_t>(sd.size())),
+                                                    to_rows(sd.asDiagonal() * correlation * sd.asDiagonal()));
+  if (!density) {
     throw InputError(
         "a candidate's covariance is singular; lower models.max_correlation or raise models.min_eigenvalue");
   }
-  MatrixXd whitening(d, d);
-  double log_peak = -0.5 * static_cast<double>(d) * table::log_two_pi;
-  for (Index i = 0; i < d; ++i) {
-    whitening.col(i) = cholesky.matrixL().solve(VectorXd::Unit(d, i));
-    log_peak += table::log(whitening(i, i));
-  }
-  return {to_rows(covariance), to_rows(whitening), log_peak};
+  return std::move(*density);
 }
 
 Grid build(const GridSpec& spec, Index d, const std::function<MatrixXd(double)>& correlation_at) {
@@ -69,21 +73,23 @@ Grid build(const GridSpec& spec, Index d, const std::function<MatrixXd(double)>&
   const MatrixXd identity = MatrixXd::Identity(d, d);
   if (d == 1) {
     for (const double size : ladder(spec.size_span, spec.diag_counts[0] * spec.diag_counts[1])) {
-      grid.diag.push_back(gaussian(spec.unit, size, 1, identity));
+      grid.diag.push_back(gaussian(sds_of(spec.unit, size, 1, d), identity));
     }
     return grid;
   }
+  std::vector<MatrixXd> correlations;
+  for (const double lambda : lambdas(spec.min_lambda, spec.full_counts[2]))
+    correlations.push_back(correlation_at(lambda));
+  const std::vector<double> full_ratios = ladder(spec.full_ratio_span, spec.full_counts[1]);
   for (const double size : ladder(spec.size_span, spec.full_counts[0])) {
-    for (const double ratio : ladder(spec.full_ratio_span, spec.full_counts[1])) {
-      for (const double lambda : lambdas(spec.min_lambda, spec.full_counts[2])) {
-        grid.full.push_back(gaussian(spec.unit, size, ratio, correlation_at(lambda)));
-      }
+    for (const double ratio : full_ratios) {
+      const VectorXd sd = sds_of(spec.unit, size, ratio, d);
+      for (const MatrixXd& correlation : correlations) grid.full.push_back(gaussian(sd, correlation));
     }
   }
+  const std::vector<double> diag_ratios = ladder(spec.diag_ratio_span, spec.diag_counts[1]);
   for (const double size : ladder(spec.size_span, spec.diag_counts[0])) {
-    for (const double ratio : ladder(spec.diag_ratio_span, spec.diag_counts[1])) {
-      grid.diag.push_back(gaussian(spec.unit, size, ratio, identity));
-    }
+    for (const double ratio : diag_ratios) grid.diag.push_back(gaussian(sds_of(spec.unit, size, ratio, d), identity));
   }
   return grid;
 }
@@ -97,8 +103,7 @@ struct Spectrum {
 
   Spectrum(const Matrix& correlation, double floor) {
     const auto d = static_cast<Index>(correlation.size());
-    const Eigen::SelfAdjointEigenSolver<MatrixXd> solver(MatrixXd::NullaryExpr(
-        d, d, [&](Index i, Index j) { return correlation[static_cast<std::size_t>(i)][static_cast<std::size_t>(j)]; }));
+    const Eigen::SelfAdjointEigenSolver<MatrixXd> solver(from_rows(correlation));
     vectors = solver.eigenvectors();
     gamma = solver.eigenvalues().unaryExpr([&](double e) { return table::log(std::max(e, floor)); });
     log_determinant = gamma.sum();
@@ -116,6 +121,25 @@ struct Spectrum {
 };
 
 }  // namespace
+
+std::optional<Density> gaussian_density(std::vector<double> mean, Matrix covariance) {
+  const Eigen::LLT<MatrixXd> cholesky(from_rows(covariance));
+  if (cholesky.info() != Eigen::Success) return std::nullopt;
+  const Index d = cholesky.rows();
+  MatrixXd whitening(d, d);
+  double log_peak = -0.5 * static_cast<double>(d) * table::log_two_pi;
+  for (Index i = 0; i < d; ++i) {
+    whitening.col(i) = cholesky.matrixL().solve(VectorXd::Unit(d, i));
+    log_peak += table::log(whitening(i, i));
+  }
+  return Density{Density::Kind::gaussian, log_peak, std::move(mean), std::move(covariance), to_rows(whitening)};
+}
+
+Density uniform_density(Bounds box) {
+  double log_peak = 0;
+  for (std::size_t i = 0; i < box.low.size(); ++i) log_peak -= table::log(box.high[i] - box.low[i]);
+  return {.kind = Density::Kind::box, .log_peak = log_peak, .box = std::move(box)};
+}
 
 Grid fixed_grid(const GridSpec& spec) {
   return build(spec, 2, [&](double lambda) {
@@ -137,10 +161,11 @@ Grid automatic_grid(const GridSpec& spec, const Matrix& correlation, std::option
                              : table::atanh(spec.max_correlation);
   const double stretch = rows && uncorrelated ? wanted / shape.zeta : std::max(1.0, wanted / shape.zeta);
 
-  Grid grid = build(spec, static_cast<Index>(d), [&](double lambda) { return shape.correlation(lambda * stretch); });
-  grid.log_determinant = own.log_determinant;
-  grid.reward_offset = (own.log_determinant + (d - 2) * (1 + table::log_two_pi)) / 2;
-  return grid;
+  return build(spec, static_cast<Index>(d), [&](double lambda) { return shape.correlation(lambda * stretch); });
+}
+
+double log_determinant(const Matrix& correlation, double min_eigenvalue) {
+  return Spectrum(correlation, min_eigenvalue).log_determinant;
 }
 
 Matrix decaying_correlation(std::size_t dimensions, double rho) {

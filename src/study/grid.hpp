@@ -1,4 +1,4 @@
-// OL-DL's Gaussian candidates. docs/learners.md gives the formulas.
+// OL-DL's candidate densities, and its built-in grids of Gaussians. docs/learners.md gives the formulas.
 #pragma once
 
 #include <array>
@@ -12,12 +12,27 @@ namespace cogens {
 /// A square matrix by rows.
 using Matrix = std::vector<std::vector<double>>;
 
-/// A zero-mean Gaussian: log g(x) = log_peak - |whitening x|^2 / 2.
-struct Gaussian {
-  Matrix covariance;
-  Matrix whitening;  ///< lower triangular
-  double log_peak;
+/// A Gaussian has log g(x) = log_peak - |whitening (x - mean)|^2 / 2, and a box log_peak inside it.
+struct Density {
+  enum class Kind : std::uint8_t {
+    data_box,  ///< uniform on the box of the agent's points
+    box,       ///< uniform on a given one
+    gaussian,
+  };
+
+  Kind kind = Kind::data_box;
+  double log_peak = 0;
+  std::vector<double> mean = {};
+  Matrix covariance = {};
+  Matrix whitening = {};  ///< lower triangular
+  Bounds box = {};
 };
+
+/// Nothing, unless the covariance is positive definite. Only its lower triangle is read.
+std::optional<Density> gaussian_density(std::vector<double> mean, Matrix covariance);
+
+/// On the closed box.
+Density uniform_density(Bounds box);
 
 struct GridSpec {
   double unit;  ///< multiplies every standard deviation
@@ -29,9 +44,7 @@ struct GridSpec {
 };
 
 struct Grid {
-  std::vector<Gaussian> full, diag;
-  double reward_offset = 0;
-  double log_determinant = 0;  ///< of the correlation matrix that an automatic grid was built from, once floored
+  std::vector<Density> full, diag;
 };
 
 /// The grid for two dimensions with given correlations.
@@ -39,6 +52,9 @@ Grid fixed_grid(const GridSpec& spec);
 
 /// The grid built around a correlation matrix: a source's own, or that of a user's `rows` rows.
 Grid automatic_grid(const GridSpec& spec, const Matrix& correlation, std::optional<std::size_t> rows);
+
+/// Of a correlation matrix whose eigenvalues are held above a floor.
+double log_determinant(const Matrix& correlation, double min_eigenvalue);
 
 /// The matrix of ρ^|i-j|.
 Matrix decaying_correlation(std::size_t dimensions, double rho);

@@ -12,6 +12,19 @@ struct BoxParams {
   bool running;                            ///< it takes in each point as it comes
 };
 
+/// Whether x lies outside the closed box with these corners.
+template <class L, int D>
+COGENS_INLINE typename L::M is_outside(const DataParams& data, const Point<L, D>& low, const Point<L, D>& high,
+                                       const Point<L, D>& x) {
+  typename L::M outside = either(x[0] < low[0], high[0] < x[0]);
+  COGENS_UNROLL_IF_SHORT
+  for (int i = 1; i < D; ++i) {
+    if (!data.uses(i)) break;
+    outside = either(outside, either(x[i] < low[i], high[i] < x[i]));
+  }
+  return outside;
+}
+
 template <class L, int D>
 struct Box {
   using F = typename L::F;
@@ -48,13 +61,7 @@ struct Box {
   }
 
   COGENS_INLINE M excludes(const DataParams& data, const Point<L, D>& x) const {
-    M outside = either(x[0] < low[0], high[0] < x[0]);
-    COGENS_UNROLL_IF_SHORT
-    for (int i = 1; i < D; ++i) {
-      if (!data.uses(i)) break;
-      outside = either(outside, either(x[i] < low[i], high[i] < x[i]));
-    }
-    return outside;
+    return is_outside<L, D>(data, low, high, x);
   }
 
  private:

@@ -84,12 +84,12 @@ COGENS_INLINE Point<L, D> generate_point(const DataParams& data, const Stream& r
   return x;
 }
 
-/// `index` is a word for each lane, or one for them all.
+/// From a list of points. `index` is a word for each lane, or one for them all.
 template <class L, int D, class Index>
-COGENS_INLINE Point<L, D> load_point(const DataParams& data, const Row* tables, const Index& index) {
+COGENS_INLINE Point<L, D> listed_point(const DataParams& data, const Row* list, const Index& index) {
   Point<L, D> x{};
   if (D == 2 || data.dimensions <= 2) {
-    const auto words = load_pair(tables + data.points_at, index);
+    const auto words = load_pair(list, index);
     x[0] = from_bits(words[0]);
     x[1] = from_bits(words[1]);
   } else {
@@ -97,12 +97,18 @@ COGENS_INLINE Point<L, D> load_point(const DataParams& data, const Row* tables, 
     COGENS_UNROLL_IF_SHORT
     for (int row = 0; row < D / 4; ++row) {
       if (static_cast<u32>(row) >= rows) break;
-      const auto words = load_row(tables + data.points_at + row, index * rows);
+      const auto words = load_row(list + row, index * rows);
       COGENS_UNROLL
       for (int i = 0; i < 4; ++i) x[4 * row + i] = from_bits(words[i]);
     }
   }
   return x;
+}
+
+/// One of the shared points.
+template <class L, int D, class Index>
+COGENS_INLINE Point<L, D> load_point(const DataParams& data, const Row* tables, const Index& index) {
+  return listed_point<L, D>(data, tables + data.points_at, index);
 }
 
 /// Any mode and order.

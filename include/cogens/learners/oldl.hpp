@@ -1,7 +1,8 @@
 // OL-DL: Ilin, Zhang, Perlovsky and Kozma (2013), eq. 13-17.
 //
 // For each point x the agent chooses one candidate density g and is rewarded with θ = max(0, A + log g(x))^3.
-// Candidate 0 is uniform on a box; the others are Gaussians with mean 0. docs/learners.md has the whole model.
+// Candidate 0 is uniform on a box; the others are Gaussians with mean 0. docs/learners.md has the whole model. A
+// `General` agent also takes any power, and the candidates and hierarchies of docs/models.md.
 #pragma once
 
 #include "cogens/kernel.hpp"
@@ -10,19 +11,21 @@
 
 namespace cogens {
 
-template <class L, class Shape, int D, class Feed = AnyFeed<L, D>>
+template <class L, class Shape, int D, class Feed = AnyFeed<L, D>, bool General = Shape::flexible>
 class OldlAgent {
   using U = typename L::U;
   using F = typename L::F;
   using M = typename L::M;
-  using Means = OldlMeans<L, Shape, D, Feed::may_be_own>;
+  using Means = OldlMeans<L, Shape, D, Feed::may_be_own, General>;
+  using Candidates = OldlCandidates<L, D, General>;
+  using Choice = Selection<L, Shape, General>;
 
  public:
   using Lanes = L;
   using Params = OldlParams;
 
   static Footprint footprint(const Params& params) {
-    return {.rows = Shape::rows(params.selection.candidates) + Means::rows(params),
+    return {.rows = Choice::rows(params.selection) + Means::rows(params),
             .hot_table_rows = Feed::hot_table_rows(params.data)};
   }
   static constexpr bool compact = !Shape::flexible;
@@ -82,9 +85,10 @@ class OldlAgent {
       if (!params.box.running) uniform_level = select(box_.excludes(data, x), 0.F, uniform_level);
     }
     const auto expected = [&](u32 k) -> F {
-      if (k > 0 && data.mode == DataMode::shared) return mean_reward(params, site, k);
-      return min(reward_of(k == 0 ? uniform_level : gaussian_level<L, D>(params, site.hot_tables, k, x)),
-                 params.max_reward);
+      const bool boxed = k == Candidates::box_candidate(params);
+      if (!boxed && data.mode == DataMode::shared) return mean_reward(params, site, k);
+      return Candidates::capped_reward(params,
+                                       boxed ? uniform_level : Candidates::level(params, site.hot_tables, k, x));
     };
     selection_.observe(selection_.context(params.selection, site), expected, params.reward_scale, out);
   }
@@ -96,7 +100,7 @@ class OldlAgent {
 
   // What Proof needs.
 
-  COGENS_INLINE const Selection<L, Shape>& selection() const { return selection_; }
+  COGENS_INLINE const Choice& selection() const { return selection_; }
 
   template <class Site>
   COGENS_INLINE F next_reward(const Params& params, const Site& site, u32 step) const {
@@ -113,20 +117,25 @@ class OldlAgent {
     return Means::of(params, site, k);
   }
 
+  COGENS_INLINE static u32 special_candidate(const Params& params) { return Candidates::box_candidate(params); }
+
   /// The reward inside the box, unless a stream's points can fall outside a fixed one.
   template <class Site>
-  COGENS_INLINE F first_mean(const Params& params, const Site& site) const {
-    if (params.data.mode == DataMode::stream && !params.box.running) return mean_reward(params, site, 0U);
-    return min(reward_of(box_.level), params.max_reward);
+  COGENS_INLINE F special_mean(const Params& params, const Site& site) const {
+    if (params.data.mode == DataMode::stream && !params.box.running)
+      return mean_reward(params, site, special_candidate(params));
+    return Candidates::capped_reward(params, box_.level);
   }
-  COGENS_INLINE static bool first_mean_moves(const Params& params) { return params.box.running; }
+  COGENS_INLINE static bool special_mean_moves(const Params& params) {
+    return params.box.running && (!General || params.box_candidate < params.selection.candidates);
+  }
 
  private:
   template <class Site>
   COGENS_INLINE static F reward_for(const Params& params, const Site& site, const U& candidate, const Point<L, D>& x,
                                     const F& uniform_level) {
-    const F gaussian = gaussian_level<L, D>(params, site.hot_tables, candidate, x);
-    return reward_of(select(candidate == U(0U), uniform_level, gaussian));
+    const F level = Candidates::level(params, site.hot_tables, candidate, x);
+    return Candidates::reward(params, select(candidate == U(Candidates::box_candidate(params)), uniform_level, level));
   }
 
   /// Lets a running box take in x, and returns the uniform candidate's level there.
@@ -134,7 +143,7 @@ class OldlAgent {
     return box_.present(params.box, params.data, x, 0.F, [&] { return running(params); });
   }
 
-  Selection<L, Shape> selection_;
+  Choice selection_;
   Box<L, D> box_;
 };
 
@@ -148,9 +157,11 @@ struct Oldl {
     using SmallUrn = typename Target::SmallUrn;
     const u32 dimensions = params.data.dimensions;
     if (params.proof.windows > 0) return proof_kernels<Target>(params);
-    if (params.selection.candidates > small_urn_size) {
-      if (dimensions <= 2) return Target::template build<OldlAgent<L, LargeUrn, 2>>(params);
-      return Target::template build<OldlAgent<L, LargeUrn, max_dimensions>>(params);
+    const bool large = params.selection.candidates > small_urn_size;
+    if (large || params.general()) {
+      if (dimensions > 2) return Target::template build<OldlAgent<L, LargeUrn, max_dimensions>>(params);
+      if (large) return Target::template build<OldlAgent<L, LargeUrn, 2>>(params);
+      return Target::template build<OldlAgent<L, SmallUrn, 2, AnyFeed<L, 2>, true>>(params);
     }
     if (dimensions > 4) return Target::template build<OldlAgent<L, SmallUrn, max_dimensions>>(params);
     if (dimensions > 2) return Target::template build<OldlAgent<L, SmallUrn, 4>>(params);
@@ -164,7 +175,7 @@ struct Oldl {
   static Kernels proof_kernels(const Params& params) {
     using L = typename Target::Lanes;
     using SmallUrn = typename Target::SmallUrn;
-    if (params.selection.candidates > small_urn_size || params.data.dimensions > 2) {
+    if (params.selection.candidates > small_urn_size || params.data.dimensions > 2 || params.general()) {
       return Target::template build<Proof<OldlAgent<L, LargeUrn, max_dimensions>>>(params);
     }
     if (ResampledFeed<L, 2>::serves(params.data)) {

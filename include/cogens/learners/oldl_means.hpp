@@ -6,13 +6,14 @@
 namespace cogens {
 
 /// They are in the tables, but for the proof or for splitting an agent with its own points keeps its own, four to a row
-/// after the urn. For splitting it keeps its least κ in their place.
-template <class L, class Shape, int D, bool MayBeOwn>
+/// after the selection's. For splitting it keeps its least κ in their place.
+template <class L, class Shape, int D, bool MayBeOwn, bool General>
 class OldlMeans {
   using U = typename L::U;
   using F = typename L::F;
   using M = typename L::M;
   using Params = OldlParams;
+  using Candidates = OldlCandidates<L, D, General>;
 
  public:
   COGENS_INLINE static u32 rows(const Params& params) {
@@ -27,17 +28,21 @@ class OldlMeans {
     if (params.selection.scores_at != 0) turn_means_into_kappas(params, site);
   }
 
-  /// Of Gaussian `k`, which is a word for each lane or one for them all.
+  /// Of candidate `k`, which is a word for each lane or one for them all.
   template <class Site, class Index>
   COGENS_INLINE static F of(const Params& params, const Site& site, const Index& k) {
     if (!MayBeOwn || params.data.mode != DataMode::own)
       return from_bits(load_pair(site.tables + params.mean_rewards_at, k)[0]);
-    const Array<U, 4> row = site.memory.load((k >> 2) + Shape::rows(params.selection.candidates));
+    const Array<U, 4> row = site.memory.load((k >> 2) + first_row(params));
     const M even = (U(k) & 1U) == U(0U);
     return from_bits(select((U(k) & 2U) == U(0U), select(even, row[0], row[1]), select(even, row[2], row[3])));
   }
 
  private:
+  COGENS_INLINE static u32 first_row(const Params& params) {
+    return Selection<L, Shape, General>::rows(params.selection);
+  }
+
   /// Sets the row's four values to `value(i, k)`.
   template <class Site, class Value>
   COGENS_INLINE static void store_means(const Params& params, const Site& site, u32 row, const Value& value) {
@@ -45,10 +50,10 @@ class OldlMeans {
     COGENS_UNROLL_IF_SHORT
     for (int i = 0; i < 4; ++i)
       words[i] = to_bits(value(i, min(4 * row + static_cast<u32>(i), params.selection.candidates - 1)));
-    site.memory.store(Shape::rows(params.selection.candidates) + row, words);
+    site.memory.store(first_row(params) + row, words);
   }
 
-  /// The uniform candidate gets the source's.
+  /// The box candidate gets the source's.
   template <class Site>
   COGENS_INLINE static void tabulate_means(const Params& params, const Site& site) {
     constexpr int together = 4;  // rows whose candidates share the making of each point
@@ -58,17 +63,18 @@ class OldlMeans {
       const auto count = static_cast<int>(min(4 * together, params.selection.candidates - 4 * row));
       for (u32 n = 0; n < points; ++n) {
         const Point<L, D> x = generate_point<L, D>(params.data, site.lineage, Purpose::point, n);
-        COGENS_GPU_UNROLL(D == 2 ? 4 * together : 1)
+        COGENS_GPU_UNROLL(D == 2 && !General ? 4 * together : 1)
         for (int i = 0; i < 4 * together && i < count; ++i) {
-          const F level = gaussian_level<L, D>(params, site.hot_tables, 4 * row + static_cast<u32>(i), x);
-          sums[i].add_product(min(reward_of(level), params.max_reward), 1.F);
+          const F level = Candidates::level(params, site.hot_tables, 4 * row + static_cast<u32>(i), x);
+          sums[i].add_product(Candidates::capped_reward(params, level), 1.F);
         }
       }
       COGENS_GPU_UNROLL(together)
       for (int r = 0; r < together && 4 * r < count; ++r) {
         store_means(params, site, row + static_cast<u32>(r), [&](int i, u32 k) {
-          return k > 0 ? sums[4 * r + i].sum / to_float(points)
-                       : F(from_bits(load_pair(site.tables + params.mean_rewards_at, k)[0]));
+          return k != Candidates::box_candidate(params)
+                     ? sums[4 * r + i].sum / to_float(points)
+                     : F(from_bits(load_pair(site.tables + params.mean_rewards_at, k)[0]));
         });
       }
     }

@@ -1,4 +1,4 @@
-// Operant learning on a Bernoulli bandit: Ilin, Zhang, Perlovsky and Kozma (2013), eq. 6-7.
+// Operant learning on a bandit: Ilin, Zhang, Perlovsky and Kozma (2013), eq. 6-7.
 //
 // This is the smallest learner, and the one to copy for a new one. kernel.hpp says what each member is for.
 #pragma once
@@ -11,11 +11,15 @@ namespace cogens {
 struct OperantParams {
   SelectionParams selection;
   ProofParams proof;
-  float rate;        ///< ε
-  float max_reward;  ///< 1, unless the step is capped
+  float rate;          ///< ε
+  float max_reward;    ///< the largest, after the cap on steps
+  float capped_share;  ///< what the cap leaves of the arms' mean rewards as they are tabulated
+  float reward_scale;  ///< of the reward curve
+  u32 payoffs;         ///< of each arm, padded to a power of two; 0 for Bernoulli arms
+  u32 payoffs_at;      ///< table row: for each, the chance of those before it in units of 2^-31, and its reward
 };
 
-/// The tables start with a pair of words for each arm: its mean reward in units of 2^-31, and as a float.
+/// The tables start with a pair of words for each arm: a Bernoulli one's chance in units of 2^-31, and its mean reward.
 template <class L, class Shape>
 class OperantAgent {
   using U = typename L::U;
@@ -27,7 +31,7 @@ class OperantAgent {
 
   static Footprint footprint(const Params& params) {
     const u32 arms = params.selection.candidates;
-    return {.rows = Shape::rows(arms), .hot_table_rows = (arms + 1) / 2};
+    return {.rows = Selection<L, Shape>::rows(params.selection), .hot_table_rows = (arms + 1) / 2};
   }
   static constexpr bool compact = !Shape::flexible;
 
@@ -48,7 +52,7 @@ class OperantAgent {
       const Array<U, 4> rewards = site.random(Purpose::reward, {block});
       for_each_step<Shape::max_levels == 0>(block, steps, [&](u32 step, u32 word) {
         const auto draw = selection_.choose(context, element(choices, word));
-        const F reward = pull(site, draw.candidate, element(rewards, word));
+        const F reward = pull(params, site, draw.candidate, element(rewards, word));
         const F step_size = selection_.reinforce(context, draw, rate, reward, step + 1);
         watch(step, draw.candidate, step_size);
         trace.put(draw.candidate);
@@ -66,7 +70,7 @@ class OperantAgent {
                                       [&](u32 arm) { return table.term(arm, ScoreTable::least_kappa); }));
     }
     const auto mean = [&](u32 arm) { return F(from_bits(load_pair(site.hot_tables, arm)[1])); };
-    selection_.observe(selection_.context(params.selection, site), mean, probability_scale, out);
+    selection_.observe(selection_.context(params.selection, site), mean, params.reward_scale, out);
   }
 
   template <class Site, class Out>
@@ -82,23 +86,32 @@ class OperantAgent {
   COGENS_INLINE F next_reward(const Params& params, const Site& site, u32 step) const {
     const auto word = [&](Purpose purpose) { return element(site.random(purpose, {step / 4}), step % 4); };
     const U arm = selection_.choose(selection_.context(params.selection, site), word(Purpose::choice)).candidate;
-    return pull(site, arm, word(Purpose::reward)) * params.max_reward;
+    return min(pull(params, site, arm, word(Purpose::reward)), params.max_reward);
   }
 
   template <class Site, class Index>
   COGENS_INLINE static F mean_reward(const Params& params, const Site& site, const Index& arm) {
-    return from_bits(load_pair(site.hot_tables, arm)[1]) * params.max_reward;
+    return from_bits(load_pair(site.hot_tables, arm)[1]) * params.capped_share;
   }
+  COGENS_INLINE static u32 special_candidate(const Params& /*params*/) { return 0; }
   template <class Site>
-  COGENS_INLINE static F first_mean(const Params& params, const Site& site) {
+  COGENS_INLINE static F special_mean(const Params& params, const Site& site) {
     return mean_reward(params, site, 0U);
   }
-  COGENS_INLINE static bool first_mean_moves(const Params& /*params*/) { return false; }
+  COGENS_INLINE static bool special_mean_moves(const Params& /*params*/) { return false; }
 
  private:
-  /// θ.
+  /// θ. The step of two Bernoulli arms is so short that the branch would show.
   template <class Site>
-  COGENS_INLINE static F pull(const Site& site, const U& arm, const U& word) {
+  COGENS_INLINE static F pull(const Params& params, const Site& site, const U& arm, const U& word) {
+    if (Shape::max_levels > 0 && COGENS_RARELY(params.payoffs > 0)) {
+      const Row* const payoffs = site.tables + params.payoffs_at;
+      U at = arm * params.payoffs;
+      COGENS_GPU_UNROLL(1)
+      for (u32 half = params.payoffs / 2; half > 0; half /= 2)
+        at = select(word >> 1 < load_pair(payoffs, at + half)[0], at, at + half);
+      return from_bits(load_pair(payoffs, at)[1]);
+    }
     return select(word >> 1 < load_pair(site.hot_tables, arm)[0], F(1.F), 0.F);
   }
 
@@ -112,7 +125,7 @@ struct Operant {
   static Kernels kernels(const Params& params) {
     using L = typename Target::Lanes;
     const u32 arms = params.selection.candidates;
-    if (arms == 2) return with_or_without_proof<Target, OperantAgent<L, PairUrn>>(params);
+    if (arms == 2 && params.payoffs == 0) return with_or_without_proof<Target, OperantAgent<L, PairUrn>>(params);
     if (arms <= small_urn_size)
       return with_or_without_proof<Target, OperantAgent<L, typename Target::SmallUrn>>(params);
     return with_or_without_proof<Target, OperantAgent<L, LargeUrn>>(params);

@@ -89,8 +89,8 @@ class RewardMoments {
 /// An agent that learns as `Agent` does, bit for bit, and also keeps the estimators. Passes must end at the windows'
 /// ends. M is measured there from the urn itself, so the test is one of the fast arithmetic.
 ///
-/// `Agent` supplies its `selection()`, the `next_reward` that a step would earn, and the m_k: `mean_reward(k)`, and
-/// `first_mean`, the m_0, which may move.
+/// `Agent` supplies its `selection()`, the `next_reward` that a step would earn, and the m_k: `mean_reward(k)`, but for
+/// its `special_candidate`, whose `special_mean` may move.
 template <LearningAgent Agent>
 class Proof {
   using U = typename Agent::Lanes::U;
@@ -106,7 +106,7 @@ class Proof {
   template <class Site>
   COGENS_INLINE void start(const Params& params, const Site& site) {
     agent_.start(params, site);
-    first_mean_ = agent_.first_mean(params, site);
+    special_mean_ = agent_.special_mean(params, site);
     measure(params, site, moments_);  // from a centre of 0, which only finds M
     open_window(params, site, 0);
   }
@@ -119,7 +119,7 @@ class Proof {
     agent_.advance(params, site, steps, trace, [&](u32 step, const U& candidate, const F& a) {
       variances_.add_product(moments_.variance(), 1.F);
       moments_.reinforce(mean_reward(params, site, candidate), a);
-      if (Agent::first_mean_moves(params)) follow_first_mean(params, site);
+      if (Agent::special_mean_moves(params)) follow_special_mean(params, site);
       // Halving rounds the weights, and no less often than this.
       if (COGENS_RARELY(params.selection.halves_after(step + 1))) measure(params, site, moments_);
     });
@@ -156,7 +156,7 @@ class Proof {
  private:
   template <class Site, class Index>
   COGENS_INLINE F mean_reward(const Params& params, const Site& site, const Index& k) const {
-    return select(U(k) == U(0U), first_mean_, Agent::mean_reward(params, site, k));
+    return select(U(k) == U(Agent::special_candidate(params)), special_mean_, Agent::mean_reward(params, site, k));
   }
 
   template <class Site>
@@ -168,12 +168,13 @@ class Proof {
   }
 
   template <class Site>
-  COGENS_INLINE void follow_first_mean(const Params& params, const Site& site) {
-    const F mean = agent_.first_mean(params, site);
-    if (!COGENS_RARELY(any(mean < first_mean_))) return;  // a box only grows
+  COGENS_INLINE void follow_special_mean(const Params& params, const Site& site) {
+    const F mean = agent_.special_mean(params, site);
+    if (!COGENS_RARELY(any(mean < special_mean_))) return;  // a box only grows
     const auto& selection = agent_.selection();
-    moments_.revalue(selection.first_probability(selection.context(params.selection, site)), first_mean_, mean);
-    first_mean_ = mean;
+    const F q = selection.probability(selection.context(params.selection, site), Agent::special_candidate(params));
+    moments_.revalue(q, special_mean_, mean);
+    special_mean_ = mean;
   }
 
   template <class Site>
@@ -187,7 +188,7 @@ class Proof {
 
   Agent agent_;
   RewardMoments<F> moments_;
-  F first_mean_;
+  F special_mean_;
   F opening_centre_, opening_shift_, opening_reward_;
   portable::CompensatedSum<F> variances_;
 };

@@ -14,6 +14,9 @@ namespace cogens {
 inline constexpr float probability_scale = 0x1p30F;  ///< probabilities are recorded in units of 2^-30
 inline constexpr float entropy_scale = 0x1p27F;      ///< and entropies in units of 2^-27 nats
 
+/// A node of a hierarchy is a run of consecutive candidates.
+enum NodeWord : std::uint8_t { first_candidate, candidates_end, node_number };
+
 struct SelectionParams {
   u32 candidates;
   u32 groups;           ///< the outcomes: runs of consecutive candidates
@@ -21,6 +24,9 @@ struct SelectionParams {
   u32 group_ends_at;    ///< table word: one past each group's last candidate
   u32 priors_at;        ///< table word: the starting weight below each candidate, and the total
   u32 scores_at;        ///< table row of the ScoreTable, for agents that are split; else 0
+  u32 levels;           ///< of a hierarchy, tested through the table of nodes; 0 if each group is tested in turn
+  u32 tallied_levels;   ///< the first of those, whose winners are also recorded as a flag for each node
+  u32 nodes_at;         ///< table row: for each level and candidate, the NodeWords of the node that holds it
   u32 halving_period;   ///< in steps; a power of two, from 4
   float max_step;       ///< the cap on a, at most 1/2
   float plain_step;     ///< up to this a, which is at most 1/64, a step needs neither the cap nor a division
@@ -58,7 +64,8 @@ struct Unwatched {
   COGENS_INLINE void operator()(u32 /*step*/, const U& /*candidate*/, const F& /*a*/) const {}
 };
 
-template <class L, class Shape>
+/// Only a `General` one can have levels. It keeps a row for each, after the urn's.
+template <class L, class Shape, bool General = Shape::flexible>
 class Selection {
   using U = typename L::U;
   using F = typename L::F;
@@ -75,7 +82,17 @@ class Selection {
     UrnNodes<Shape, decltype(Site::memory)> nodes;
 
     COGENS_INLINE u32 group_end(u32 group) const { return load_word(tables, params.group_ends_at + group); }
+    COGENS_INLINE u32 level_row(u32 level) const { return Shape::rows(params.candidates) + level; }
+
+    template <class Index>
+    COGENS_INLINE auto node(u32 level, const Index& candidate) const {
+      return load_row(tables + params.nodes_at + level * params.candidates, candidate);
+    }
   };
+
+  COGENS_INLINE static u32 rows(const SelectionParams& params) {
+    return Shape::rows(params.candidates) + (General ? params.levels : 0);
+  }
 
   template <class Site>
   COGENS_INLINE static Context<Site> context(const SelectionParams& params, const Site& site) {
@@ -86,6 +103,8 @@ class Selection {
   COGENS_INLINE void start(const C& c) {
     urn_.fill(c.nodes, [&](u32 k) { return load_word(c.tables, c.params.priors_at + k); });
     alarm_ = passed_at_ = winner_ = capped_ = 0U;
+    for (u32 level = 0; General && level < c.params.levels; ++level)
+      c.nodes.memory.store(c.level_row(level), {0U, 0U, 0U, 0U});
   }
 
   COGENS_INLINE M running(const SelectionParams& params) const { return passed_at_ * u32{params.stops} == U(0U); }
@@ -127,8 +146,9 @@ class Selection {
   }
 
   template <class C>
-  COGENS_INLINE F first_probability(const C& c) const {
-    return to_float(urn_.below(c.nodes, 1)) / to_float(urn_.total());
+  COGENS_INLINE F probability(const C& c, u32 k) const {
+    const U before = k == 0 ? U(0U) : urn_.below(c.nodes, k);
+    return to_float(urn_.below(c.nodes, k + 1) - before) / to_float(urn_.total());
   }
 
   /// Writes each group's probability, the mean of `reward(k)` under q, and the entropy of q.
@@ -163,7 +183,8 @@ class Selection {
     return select(passed_at_ == U(0U), to_word(min(exponent * to_lose, 0x1p29F)) + 1U, table.score_of_winner(winner_));
   }
 
-  /// Writes the record: outcome, time, steps, capped steps, the leading candidate and each group's probability.
+  /// Writes the record: outcome, time, steps, capped steps, the leading candidate, each group's probability and,
+  /// if there are several levels, how each ended.
   template <class C, class Out>
   COGENS_INLINE void finish(const C& c, u32 horizon, Out& out) const {
     const M censored = passed_at_ == U(0U);
@@ -178,11 +199,15 @@ class Selection {
     });
     out.put(leader.first);
     put_probabilities(c, out);
+    if constexpr (General) put_levels(c, out);
   }
 
  private:
   /// The largest total at a draw: a float, and small enough that a step of 1/2 cannot overflow a word.
   static constexpr u32 ceiling = (1U << 31) - 128;
+
+  /// A level's row: the step at which one of its nodes first passed, or 0, and that node.
+  enum LevelWord : std::uint8_t { passing_step, winning_candidate, winning_node };
 
   /// The heaviest run of candidates seen so far; the earliest, on a tie.
   struct Leader {
@@ -211,6 +236,9 @@ class Selection {
     const M waiting = passed_at_ == U(0U);
     alarm_ = ceiling;
     if (!any(waiting)) return;
+    if constexpr (General) {
+      if (c.params.levels > 0) return test_levels(c, step);
+    }
     Leader leader;
     const auto consider = [&](u32 first, const U& weight) { leader.consider(first, weight); };
     if (c.params.by_candidate) {
@@ -218,11 +246,62 @@ class Selection {
     } else {
       for_each_group(c, consider);
     }
-    const U needed = to_word(min(to_float(urn_.total() - leader.weight) * c.params.pass_factor, to_float(ceiling)));
+    const U needed = total_to_pass(c.params, urn_.total() - leader.weight);
     const M passes = both(waiting, less31(needed, urn_.total()));
     passed_at_ = select(passes, step, passed_at_);
     winner_ = select(passes, leader.first, winner_);
     alarm_ = select(passed_at_ == U(0U), needed, alarm_);
+  }
+
+  COGENS_INLINE static U total_to_pass(const SelectionParams& params, const U& rest) {
+    return to_word(min(to_float(rest) * params.pass_factor, to_float(ceiling)));
+  }
+
+  /// The test in O(log K) a level. A node that passes has over half the weight, so it holds the median candidate, and
+  /// any other node's rest is at least half. No level passes before those above it, and the last decides the outcome.
+  template <class C>
+  COGENS_INLINE void test_levels(const C& c, u32 step) {
+    const U median = urn_.draw(c.nodes, U(1U << 31)).candidate;
+    COGENS_GPU_UNROLL(1)
+    for (u32 level = 0; level < c.params.levels; ++level) {
+      Array<U, 4> row = c.nodes.memory.load(c.level_row(level));
+      const M waiting = row[passing_step] == U(0U);
+      if (!any(waiting)) continue;
+      const Array<U, 4> node = c.node(level, median);
+      const U rest = urn_.total() - urn_.below_each(c.nodes, node[candidates_end]) +
+                     urn_.below_each(c.nodes, node[first_candidate]);
+      const M passes = both(waiting, less31(total_to_pass(c.params, rest), urn_.total()));
+      if (any(passes)) {
+        row[passing_step] = select(passes, step, row[passing_step]);
+        row[winning_candidate] = select(passes, node[first_candidate], row[winning_candidate]);
+        row[winning_node] = select(passes, node[node_number], row[winning_node]);
+        c.nodes.memory.store(c.level_row(level), row);
+        if (level + 1 == c.params.levels) {
+          passed_at_ = row[passing_step];
+          winner_ = row[winning_candidate];
+        }
+      }
+      const U soonest = total_to_pass(c.params, min(rest, urn_.total() >> 1));
+      alarm_ = select(row[passing_step] == U(0U), min(alarm_, soonest), alarm_);
+    }
+  }
+
+  /// For each: whether it converged, when, and on which node, or -1; then, if it is tallied, whether each node won.
+  template <class C, class Out>
+  COGENS_INLINE static void put_levels(const C& c, Out& out) {
+    if (c.params.levels < 2) return;
+    for (u32 level = 0; level < c.params.levels; ++level) {
+      const Array<U, 4> row = c.nodes.memory.load(c.level_row(level));
+      const M waiting = row[passing_step] == U(0U);
+      const U winner = select(waiting, ~0U, row[winning_node]);
+      out.put(select(waiting, 0U, U(1U)));
+      out.put(row[passing_step]);
+      out.put(winner);
+      if (level >= c.params.tallied_levels) continue;
+      const u32 last = c.node(level, c.params.candidates - 1)[node_number];
+      COGENS_GPU_UNROLL(1)
+      for (u32 number = 0; number <= last; ++number) out.put(select(winner == U(number), U(1U), 0U));
+    }
   }
 
   /// Calls `visit(first candidate, weight)` for each group.

@@ -46,6 +46,18 @@ COGENS_INLINE F exponential(const F& x) {
   return parts[0] * parts[1];
 }
 
+/// x^(`whole` + `fraction`), or 0 unless x is positive. The fraction is in [0, 1), and the sum is positive. Within
+/// 4 + whole + 3 |log x| ulp, for x from 2^-100 and a result that is normal.
+template <class F>
+COGENS_INLINE F positive_power(const F& x, u32 whole, float fraction) {
+  const F base = max(x, 0.F);
+  F power = 1.F;
+  if (fraction > 0) power = select(F(0.F) < x, exponential(logarithm(max(x, 0x1p-100F)) * fraction), 0.F);
+  COGENS_GPU_UNROLL(1)
+  for (u32 i = 0; i < whole; ++i) power = power * base;
+  return power;
+}
+
 /// exp(x) - 1, within 4 ulp for |x| <= 1/2.
 template <class F>
 COGENS_INLINE F exponential_less_one(const F& x) {

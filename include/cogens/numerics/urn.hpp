@@ -132,7 +132,11 @@ class Urn {
       for (int i = 0; i < 4; ++i) node[i] = select(lanes, (node[i] + carry) >> 1, node[i]);
       nodes.memory.store(row, node);
     };
-    walk(nodes, halve_node, [](u32, const U&) {});
+    if constexpr (Shape::flexible && L::count > 1) {
+      halve_lane_by_lane(nodes, lanes);
+    } else {
+      walk(nodes, halve_node, [](u32, const U&) {});
+    }
     total_ = select(lanes, total_ >> 1, total_);
     COGENS_UNROLL
     for (int i = 0; i < bounds; ++i) top_[i] = select(lanes, top_[i] >> 1, top_[i]);
@@ -141,7 +145,20 @@ class Urn {
   /// Calls `visit(k, weight)` for each candidate in order.
   template <class Nodes, class Visit>
   COGENS_INLINE void for_each(const Nodes& nodes, const Visit& visit) const {
-    walk(nodes, [](u32, const U&, const Array<U, 4>&) {}, visit);
+    if constexpr (Shape::flexible) {
+      // `walk` would compile a copy of the visitor for each depth that the tree can have.
+      const int above = nodes.levels - 2;
+      for (u32 parent = 0; 25 * parent < nodes.size; ++parent) {
+        const Array<U, 4> leaves = above < 0 ? top_ : nodes.memory.load(Shape::first_row(above) + parent);
+        const U weight = above < 0 ? total_ : node_weight(nodes, above, parent);
+        for_each_child(leaves, weight, 5 * parent, (nodes.size + 4) / 5, [&](u32 leaf, const U& leaf_weight) {
+          for_each_child(nodes.memory.load(Shape::first_row(above + 1) + leaf), leaf_weight, 5 * leaf, nodes.size,
+                         visit);
+        });
+      }
+    } else {
+      walk(nodes, [](u32, const U&, const Array<U, 4>&) {}, visit);
+    }
   }
 
   /// The weight of candidates 0..k-1.
@@ -162,7 +179,30 @@ class Urn {
     return sum;
   }
 
+  /// The same for a k that differs between lanes.
+  template <class Nodes>
+  COGENS_INLINE U below_each(const Nodes& nodes, const U& k) const {
+    U entry = min(k, U(nodes.size - 1));
+    U sum = 0U;
+    COGENS_GPU_UNROLL(1)
+    for (int level = nodes.levels; level-- > 0;) {
+      const U parent = multiply_high(entry, U(0xCCCCCCCDU)) >> 2;  // a fifth
+      sum = sum + sum_before(nodes.memory.load(parent + Shape::first_row(level)), entry - (parent << 2) - parent);
+      entry = parent;
+    }
+    return select(k == U(nodes.size), total_, sum + sum_before(top_, entry));
+  }
+
  private:
+  /// The weight of a node's children before this one.
+  template <int N>
+  COGENS_INLINE static U sum_before(const Array<U, N>& sums, const U& child) {
+    U sum = 0U;
+    COGENS_UNROLL
+    for (int i = 0; i < N; ++i) sum = select(child == U(static_cast<u32>(i + 1)), sums[i], sum);
+    return sum;
+  }
+
   /// Adds to `index` the number of sums that the ticket has passed, and returns what is left of the ticket.
   template <int N>
   COGENS_INLINE static U descend(const Array<U, N>& sums, const U& ticket, U& index) {
@@ -182,6 +222,32 @@ class Urn {
     COGENS_UNROLL
     for (int i = 0; i < N; ++i) sums[i] = add_if_negative(sums[i], weight, ticket - sums[i]);
     return sums;
+  }
+
+  /// Calls `visit(entry, weight)` for a node's children, which are numbered from `first` and short of `end`.
+  template <class Visit>
+  COGENS_INLINE static void for_each_child(const Array<U, 4>& sums, const U& weight, u32 first, u32 end,
+                                           const Visit& visit) {
+    U before = 0U;
+    COGENS_GPU_UNROLL(1)
+    for (u32 entry = first; entry < min(first + 5, end); ++entry) {
+      const U after = entry - first < 4 ? element(sums, entry - first) : weight;
+      visit(entry, after - before);
+      before = after;
+    }
+  }
+
+  /// A last child's is what its siblings leave of their parent's.
+  template <class Nodes>
+  COGENS_INLINE U node_weight(const Nodes& nodes, int level, u32 entry) const {
+    U before = 0U;
+    for (;; --level, entry /= 5) {
+      const Array<U, 4> sums = level == 0 ? top_ : nodes.memory.load(Shape::first_row(level - 1) + entry / 5);
+      const u32 child = entry % 5;
+      if (child > 0) before = before + element(sums, child - 1);
+      if (child < 4) return element(sums, child) - before;
+      if (level == 0) return total_ - before;
+    }
   }
 
   /// Depth first: `on_node(row, weight before it, sums)` and `on_candidate(k, weight)`.
@@ -211,8 +277,60 @@ class Urn {
     }
   }
 
+  /// A large urn's rows lie together, and few lanes are due at once, so this beats transposing every row of a pack.
+  template <class Nodes>
+  COGENS_INLINE void halve_lane_by_lane(const Nodes& nodes, const M& lanes) const;
+
   U total_;
   Array<U, bounds> top_;
 };
+
+#ifndef __CUDACC__
+namespace detail {
+
+using RowVector [[gnu::vector_size(sizeof(Row)), gnu::may_alias]] = u32;
+
+/// Halves the nodes under the entries from `first` of the level above, which have these sums and `base` before them.
+template <class Shape, int Level, class Nodes>
+COGENS_INLINE void halve_under(Row* rows, const Nodes& nodes, u32 first, u32 span, u32 base, RowVector sums) {
+  auto* const children = reinterpret_cast<RowVector*>(rows + Shape::first_row(Level) + first);
+  const RowVector bases = sums + base;
+  if (Level + 1 == nodes.levels && (first + 4) * span < nodes.size) {  // four in five of all rows
+    const RowVector carries = bases & 1U;
+    children[0] = (children[0] + (base & 1U)) >> 1;
+    COGENS_UNROLL
+    for (int i = 0; i < 4; ++i) children[i + 1] = (children[i + 1] + carries[i]) >> 1;
+    return;
+  }
+  for (u32 child = 0; child < 5 && (first + child) * span < nodes.size; ++child) {
+    const u32 before = child == 0 ? base : bases[child - 1];
+    const RowVector node = children[child];
+    children[child] = (node + (before & 1U)) >> 1;
+    if constexpr (Level + 1 < Shape::max_levels) {
+      if (Level + 1 < nodes.levels)
+        halve_under<Shape, Level + 1>(rows, nodes, 5 * (first + child), span / 5, before, node);
+    }
+  }
+}
+
+}  // namespace detail
+
+template <class L, class Shape>
+template <class Nodes>
+COGENS_INLINE void Urn<L, Shape>::halve_lane_by_lane(const Nodes& nodes, const M& lanes) const {
+  using Lanes = Array<u32, L::count>;
+  static_assert(Shape::fanout == 5);
+  Lanes first;
+  Array<Lanes, bounds> top;
+  store_lanes(first.items, nodes.memory.first);
+  for (int i = 0; i < bounds; ++i) store_lanes(top[i].items, top_[i]);
+  for (u32 left = lane_bits(lanes); left != 0; left &= left - 1) {
+    const auto lane = static_cast<int>(lowest_bit(left));
+    if (lane > 0 && first[lane] == first[lane - 1]) continue;  // lanes past the queue's end repeat its last agent
+    const detail::RowVector sums{top[0][lane], top[1][lane], top[2][lane], top[3][lane]};
+    detail::halve_under<Shape, 0>(nodes.memory.base + first[lane], nodes, 0, nodes.top_span, 0, sums);
+  }
+}
+#endif
 
 }  // namespace cogens
