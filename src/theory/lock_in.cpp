@@ -3,7 +3,6 @@
 #include "theory/lock_in.hpp"
 
 #include <Eigen/LU>
-#include <boost/math/quadrature/gauss.hpp>
 #include <boost/math/tools/roots.hpp>
 #include <cmath>
 #include <limits>
@@ -13,7 +12,7 @@ namespace cogens {
 namespace {
 
 constexpr int max_degree = 256;
-constexpr double wanted_error = 1e-9, accepted_error = 1e-7;
+constexpr double wanted_error = 1e-9, accepted_error = 1e-8;  // two degrees can agree better than either is right
 
 /// The x for which exp(-x q / a) solves the equation near q. At q = 0 and 1 it gives the classical bounds.
 double local_rate(const TwoArms& arms, double q) {
@@ -47,15 +46,30 @@ Eigen::RowVectorXd chebyshev(double q, int degree) {
   return values;
 }
 
-/// With w = (1 - q) exp(-Φ(q)) r(q), where Φ is about the integral of the local rate over a, r stays near 1 however
-/// small w is. It is found by collocation at Chebyshev's points.
-double collocate(const TwoArms& arms, int degree) {
-  const auto phi = [&](double q) {
-    return q == 0 ? 0
-                  : boost::math::quadrature::gauss<double, 10>::integrate([&](double y) { return local_rate(arms, y); },
-                                                                          0.0, q) /
-                        arms.a;
-  };
+/// Φ(q): the integral from 0, over a, of a polynomial that interpolates the local rate.
+class Exponent {
+ public:
+  explicit Exponent(const TwoArms& arms) {
+    Eigen::RowVectorXd rate = Eigen::RowVectorXd::Zero(nodes + 2);
+    for (int i = 0; i < nodes; ++i) {
+      const double q = (1 - std::cos(std::numbers::pi * (i + 0.5) / nodes)) / 2;
+      rate.head(nodes) += 2 * local_rate(arms, q) / nodes * chebyshev(q, nodes - 1);
+    }
+    for (int n = 1; n <= nodes; ++n) coefficients_[n] = (rate[n - 1] - rate[n + 1]) / (4 * n * arms.a);
+    coefficients_[0] = -(*this)(0);
+  }
+
+  double operator()(double q) const { return chebyshev(q, nodes).dot(coefficients_); }
+
+ private:
+  static constexpr int nodes = 24;
+
+  Eigen::RowVectorXd coefficients_ = Eigen::RowVectorXd::Zero(nodes + 1);
+};
+
+/// With w = (1 - q) exp(-Φ(q)) r(q), r stays near 1 however small w is. It is found by collocation at Chebyshev's
+/// points.
+double collocate(const TwoArms& arms, const Exponent& phi, int degree) {
   Eigen::MatrixXd equations(degree + 1, degree + 1);
   equations.row(0) = chebyshev(0, degree);
   for (int i = 1; i <= degree; ++i) {
@@ -78,13 +92,14 @@ LockIn lock_in(const TwoArms& arms) {
   if (arms.start == 1 || arms.worse <= 1e-300 * arms.better) return {0, 0, 0, diffusion(arms)};
   LockIn chance{std::numeric_limits<double>::quiet_NaN(), exponential_chance(local_rate(arms, 0) / arms.a, arms.start),
                 exponential_chance(local_rate(arms, 1) / arms.a, arms.start), diffusion(arms)};
-  if (chance.upper == 0) chance.exact = 0;
+  if (chance.upper == 0) return {0, chance.lower, 0, chance.diffusion};
 
   // The value is given only if two degrees agree on it.
+  const Exponent phi(arms);
   double least_error = accepted_error;
   double previous = 0;
   for (int degree = 16; degree <= max_degree && chance.upper > 0 && least_error > wanted_error; degree *= 2) {
-    const double value = collocate(arms, degree);
+    const double value = collocate(arms, phi, degree);
     const double error = value == 0 && degree > 16 ? previous : std::abs(previous / value - 1);
     if (error < least_error) {
       least_error = error;
