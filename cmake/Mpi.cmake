@@ -1,6 +1,6 @@
 # The MPI transport is a module that the program loads only under mpirun, so that it starts where there is no MPI.
 
-if(COGENS_MPI AND EXISTS ${PROJECT_SOURCE_DIR}/src/mpi/transport.cpp)
+if(COGENS_MPI)
   enable_language(C)
   find_package(MPI QUIET COMPONENTS C)
 endif()

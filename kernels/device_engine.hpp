@@ -1,4 +1,5 @@
-// The GPU's engine. Agents, queues and records stay on the device, and only their sums come back.
+// The GPU's engine. Agents, queues and records stay on the device, and only their sums come back. A call makes the
+// same few launches however many cells it serves.
 //
 // It is written in Thrust, with CUB behind `Collectives`, so that tests can build it for Thrust's host system.
 #pragma once
@@ -9,146 +10,119 @@
 #include <thrust/device_vector.h>
 #include <thrust/execution_policy.h>
 #include <thrust/for_each.h>
+#include <thrust/iterator/constant_iterator.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/mr/allocator.h>
 #include <thrust/mr/device_memory_resource.h>
 #include <thrust/mr/disjoint_pool.h>
 #include <thrust/mr/new.h>
-#include <thrust/partition.h>
+#include <thrust/reduce.h>
+#include <thrust/scan.h>
 #include <thrust/sequence.h>
 #include <thrust/sort.h>
 #include <thrust/transform.h>
 
-#include "cogens/engine.hpp"
+#include <algorithm>
+#include <cstdint>
+#include <numeric>
+
+#include "kernels/segments.hpp"
 
 namespace cogens::gpu {
-
-struct IsSet {
-  COGENS_INLINE bool operator()(u32 flag) const { return flag != 0; }
-};
-
-struct ToSums {
-  COGENS_INLINE Sums operator()(u32 word) const { return Sums::of(word); }
-};
-
-struct ToBin {
-  COGENS_INLINE int operator()(u32 time) const { return static_cast<int>(Bins::of(time)); }
-};
-
-/// Reads an outcome's count and examples off the slots, once they are sorted by outcome.
-struct CountOutcome {
-  const u32* starts;  ///< of each outcome's run of slots, and their end
-  const u32* slots;
-  const u32* hash_low;
-  const u32* hash_high;
-
-  COGENS_INLINE OutcomeCount operator()(u32 outcome) const {
-    OutcomeCount found{};
-    found.count = starts[outcome + 1] - starts[outcome];
-    for (u32 i = 0; i < examples_kept && i < found.count; ++i) {
-      const u32 slot = slots[starts[outcome] + i];
-      found.slots[static_cast<int>(i)] = slot;
-      found.hashes[static_cast<int>(i)] = {hash_high[slot], hash_low[slot]};
-    }
-    return found;
-  }
-};
-
-/// Fills a row of the pool from the same row of its slot's parent, which no one writes.
-struct CopyFromParent {
-  Row* pool;
-  const u32* parents;
-  u32 slot_rows;
-
-  COGENS_INLINE void operator()(u32 row) const {
-    const u32 slot = row / slot_rows;
-    if (parents[slot] != slot) store_row(pool, row, load_row(pool, parents[slot] * slot_rows + row % slot_rows));
-  }
-};
 
 template <class T>
 T* raw(thrust::device_vector<T>& vector) {
   return thrust::raw_pointer_cast(vector.data());
 }
 
-/// `Collectives` has `sum(items, count, total)` and `histogram(bins, count, counts)`, whose results stay on the device.
+/// `Collectives` has `sum(items, pieces, bounds, totals)`, where piece i runs from `bounds[i]` to `bounds[pieces + i]`.
 template <class Collectives>
 class DeviceEngine final : public Engine {
  public:
-  DeviceEngine(const EngineSpec& spec, const Kernels& kernels, const void* params)
-      : spec_(spec),
-        kernels_(kernels),
-        params_(params),
-        device_params_(static_cast<const char*>(params), static_cast<const char*>(params) + kernels.params_bytes),
-        tables_(spec.tables, spec.tables + spec.table_rows),
-        pool_(std::size_t{spec.capacity} * kernels.slot_rows),
-        queue_(spec.stride()),
-        spare_(2 * std::size_t{spec.stride()}),
-        out_(spec.out_words()),
-        sums_(spec.record_words + 2 * spec.curve_words),
-        bins_(Bins::count),
-        starts_(spec.outcomes + 1),
-        outcomes_(spec.outcomes) {}
-
-  void start(u64 first_agent, u32 from, u32 to) override {
-    first_agent_ = first_agent;
-    thrust::sequence(policy(), queue_.begin() + from, queue_.begin() + to, from);
-    run(Phase::start, to - from, {}, from);
+  void load(Placement placement) override {
+    placed_ = std::move(placement);
+    std::size_t table_rows = 0;
+    for (const Segment& segment : placed_.segments) table_rows += segment.table_rows;
+    make_room(tables_, table_rows);
+    std::vector<u32> owners;
+    table_rows = 0;
+    for (u32 i = 0; i < placed_.size(); ++i) {
+      Segment& segment = placed_.segments[i];
+      thrust::copy_n(segment.tables, segment.table_rows, tables_.data() + table_rows);
+      segment.tables = raw(tables_) + table_rows;
+      table_rows += segment.table_rows;
+      owners.resize((placed_.bases[i] + segment.count + max_lanes - 1) / max_lanes, i);
+    }
+    owners.push_back(owners.back());  // a scan goes one past the end
+    send(owners, owners_);
+    send(placed_.bases, bases_);
+    send(placed_.params, params_);
+    make_room(pool_, placed_.pool_rows());
+    make_room(out_, placed_.out_words());
+    for (auto* words : {&queue_, &spare_, &before_}) make_room(*words, std::size_t{placed_.stride} + 1);
+    make_room(kept_, placed_.size());
+    fill_queues();
   }
 
-  u32 advance(u32 running, Steps steps) override {
-    run(Phase::advance, running, steps);
-    const auto stopped = spare_.begin() + spec_.stride();
-    const auto ends = thrust::stable_partition_copy(policy(), queue_.begin(), queue_.begin() + running, out_.begin(),
-                                                    spare_.begin(), stopped, IsSet{});
-    const auto kept = static_cast<u32>(ends.first - spare_.begin());
-    if (kept < running) {
-      thrust::copy(policy(), spare_.begin(), ends.first, queue_.begin());
-      thrust::copy(policy(), stopped, ends.second, queue_.begin() + kept);
+  void start(u32 from, u32 to) override { run(Phase::start, placed_.slots(from, to), from); }
+
+  std::vector<u32> advance(const std::vector<Turn>& turns) override {
+    run(Phase::advance, turns);
+    u32 end = 0;
+    u32 advanced = 0;
+    for (u32 i = 0; i < turns.size(); ++i) {
+      if (turns[i].count > 0) end = placed_.bases[i] + turns[i].count;
+      advanced += turns[i].count;
+    }
+    const auto flags = thrust::make_transform_iterator(zero(), GoesOn{map(), raw(out_)});
+    thrust::exclusive_scan(policy(), flags, flags + end + 1, before_.begin());
+    const CountKept count_kept{map(), raw(before_)};
+    thrust::transform(policy(), zero(), zero() + placed_.size(), kept_.begin(), count_kept);
+    std::vector<u32> kept = fetch(kept_, placed_.size());
+    if (std::accumulate(kept.begin(), kept.end(), 0U) < advanced) {
+      thrust::for_each_n(policy(), zero(), end, CloseUp{count_kept, raw(queue_), raw(spare_)});
+      thrust::copy_n(policy(), spare_.begin(), end, queue_.begin());
     }
     return kept;
   }
 
-  Observation observe(u32 running, u32 watched, u32 step) override {
-    run(Phase::observe, watched, {step, step});
-    const u32 words = spec_.curve_words;
-    for (u32 i = 0; i < words; ++i) {
-      sum(column(i), running, i);
-      sum(column(i) + running, watched - running, words + i);
+  std::vector<Observation> observe(const std::vector<Turn>& turns) override {
+    run(Phase::observe, turns);
+    std::vector<Observation> observations(turns.size());
+    for (u32 segment = 0; segment < turns.size(); ++segment) {
+      const Turn& turn = turns[segment];
+      if (turn.count == 0) continue;
+      ask_for_sums(observations[segment].running, placed_.shape.curve_words, segment, 0, turn.running);
+      ask_for_sums(observations[segment].stopped, placed_.shape.curve_words, segment, turn.running, turn.count);
     }
-    const std::vector<Sums> sums = fetch(sums_, 2 * words);
-    return {{sums.begin(), sums.begin() + words}, {sums.begin() + words, sums.end()}};
+    deliver_sums();
+    return observations;
   }
 
-  std::vector<Scaled> split(u32 count, const Stage& stage) override {
-    thrust::sequence(policy(), queue_.begin(), queue_.end());
-    run(Phase::observe, count, {stage.step, stage.step});
-    const u32 groups = count / stage.group;
-    anchors_.resize(count);
-    factors_.resize(groups);
-    const thrust::counting_iterator<u32> zero(0);
-    thrust::transform(policy(), zero, zero + groups, factors_.begin(),
-                      Resampling{spec_.key, first_agent_, stage, column(0), raw(anchors_), raw(spare_)});
-    thrust::for_each_n(policy(), zero, count * kernels_.slot_rows,
-                       CopyFromParent{raw(pool_), raw(spare_), kernels_.slot_rows});
+  std::vector<Scaled> split(const Stage& stage) override {
+    const Segment& only = placed_.segments.front();
+    const u32 rows = placed_.shape.kernels.slot_rows;
+    fill_queues();
+    run(Phase::observe, {{only.count, {stage.step, stage.step}}});
+    const u32 groups = only.count / stage.group;
+    make_room(factors_, groups);
+    thrust::transform(policy(), zero(), zero() + groups, factors_.begin(),
+                      Resampling{only.key, only.first_agent, stage, raw(out_), raw(before_), raw(spare_)});
+    thrust::for_each_n(policy(), zero(), only.count * rows, CopyFromParent{raw(pool_), raw(spare_), rows});
     return fetch(factors_, groups);
   }
 
-  Records finish(u32 count, u32 horizon, bool with_words) override {
-    thrust::sequence(policy(), queue_.begin(), queue_.end());
-    run(Phase::finish, count, {horizon, horizon});
-    for (u32 i = 0; i < spec_.record_words; ++i) sum(column(i), count, i);
-    collectives_.histogram(thrust::make_transform_iterator(column(time_column), ToBin{}), count, raw(bins_));
-    count_outcomes(count);
-
-    Records records{fetch(sums_, spec_.record_words), fetch(bins_, Bins::count), fetch(outcomes_, spec_.outcomes), {}};
-    if (with_words) {
-      records.words.resize(std::size_t{spec_.record_words} * count);
-      for (u32 i = 0; i < spec_.record_words; ++i) {
-        thrust::copy_n(thrust::device_pointer_cast(column(i)), count, records.words.data() + std::size_t{i} * count);
-      }
-    }
+  std::vector<Records> finish(const std::vector<Turn>& turns, bool with_words) override {
+    fill_queues();
+    run(Phase::finish, turns);
+    std::vector<Records> records(turns.size());
+    for (u32 segment = 0; segment < turns.size(); ++segment)
+      ask_for_sums(records[segment].sums, placed_.shape.record_words, segment, 0, turns[segment].count);
+    deliver_sums();
+    count_times(records);
+    count_outcomes(records);
+    if (with_words) fetch_words(records);
     return records;
   }
 
@@ -156,55 +130,135 @@ class DeviceEngine final : public Engine {
   using ScratchPool = thrust::mr::disjoint_unsynchronized_pool_resource<thrust::device_memory_resource,
                                                                         thrust::mr::new_delete_resource>;
 
+  /// A block sums a piece, so a long column is cut up, and the host adds the pieces.
+  static constexpr u32 piece_words = 16384;
+
   /// Thrust would otherwise allocate and free in every call, and freeing waits for the other worker's kernels.
   auto policy() { return thrust::device(scratch_); }
 
-  const u32* column(u32 index) { return raw(out_) + std::size_t{index} * spec_.stride(); }
+  static thrust::counting_iterator<u32> zero() { return thrust::counting_iterator<u32>(0); }
+  SegmentMap map() { return {raw(owners_), raw(bases_), raw(passes_)}; }
+  const u32* column(u32 index) { return raw(out_) + placed_.column_at(index, 0); }
 
-  void run(Phase phase, u32 count, Steps steps = {}, u32 position = 0) {
-    const Pass pass{spec_.key,    raw(tables_), raw(pool_),     raw(queue_) + position, raw(out_),
-                    first_agent_, count,        spec_.stride(), kernels_.slot_rows,     steps};
-    passes_.assign(&pass, &pass + 1);
-    kernels_.run(phase, {1, {params_, &pass}, {raw(device_params_), raw(passes_)}});
+  void fill_queues() { thrust::transform(policy(), zero(), zero() + placed_.stride, queue_.begin(), SlotAt{map()}); }
+
+  void run(Phase phase, const std::vector<Turn>& turns, u32 position = 0) {
+    const std::vector<Pass> passes = placed_.passes({raw(pool_), raw(queue_), raw(out_)}, turns, position);
+    send(passes, passes_);
+    placed_.shape.kernels.run(phase,
+                              {placed_.size(), {placed_.params.data(), passes.data()}, {raw(params_), raw(passes_)}});
   }
 
-  void sum(const u32* words, u32 count, u32 result) {
-    collectives_.sum(thrust::make_transform_iterator(words, ToSums{}), count, raw(sums_) + result);
+  /// Of positions `from`..`to`-1 in each of a segment's first `columns`.
+  void ask_for_sums(std::vector<Sums>& sums, u32 columns, u32 segment, u32 from, u32 to) {
+    sums.resize(columns);
+    for (u32 i = 0; i < columns; ++i) {
+      const auto at = static_cast<std::int64_t>(placed_.column_at(i, segment));
+      for (u32 first = from; first < to; first += piece_words)
+        pieces_.push_back({at + first, at + min(to, first + piece_words), &sums[i]});
+    }
   }
 
-  /// A stable sort by outcome leaves each outcome's lowest slots at the start of its run.
-  void count_outcomes(u32 count) {
-    static_assert(outcome_column == 0);
-    const auto keys_end = thrust::copy_n(policy(), out_.begin(), count, spare_.begin());
+  void deliver_sums() {
+    const std::size_t count = pieces_.size();
+    if (count == 0) return;
+    std::vector<std::int64_t> bounds(2 * count);
+    for (std::size_t i = 0; i < count; ++i) {
+      bounds[i] = pieces_[i].begin;
+      bounds[count + i] = pieces_[i].end;
+    }
+    send(bounds, bounds_);
+    make_room(sums_, count);
+    collectives_.sum(thrust::make_transform_iterator(column(0), ToSums{}), static_cast<int>(count), raw(bounds_),
+                     raw(sums_));
+    const std::vector<Sums> sums = fetch(sums_, count);
+    for (std::size_t i = 0; i < count; ++i) *pieces_[i].total = *pieces_[i].total + sums[i];
+    pieces_.clear();
+  }
+
+  auto make_keys(const SortKey& key) {
+    return thrust::transform(policy(), zero(), zero() + placed_.stride, spare_.begin(), key);
+  }
+
+  void count_times(std::vector<Records>& records) {
+    const auto keys_end = make_keys({map(), column(time_column), Bins::count, true});
+    thrust::sort(policy(), spare_.begin(), keys_end);
+    const auto ends = thrust::reduce_by_key(policy(), spare_.begin(), keys_end, thrust::constant_iterator<u32>(1),
+                                            queue_.begin(), before_.begin());
+    const std::vector<u32> keys = fetch(queue_, static_cast<std::size_t>(ends.first - queue_.begin()));
+    const std::vector<u32> counts = fetch(before_, keys.size());
+    for (std::size_t i = 0; i < keys.size() && keys[i] != SortKey::padding; ++i) {
+      std::vector<u32>& bins = records[keys[i] / Bins::count].time_bins;
+      bins.resize(keys[i] % Bins::count);
+      bins.push_back(counts[i]);
+    }
+  }
+
+  /// A stable sort leaves each outcome's lowest slots at the start of its run.
+  void count_outcomes(std::vector<Records>& records) {
+    const Shape& shape = placed_.shape;
+    const u32 keys = placed_.size() * shape.outcomes;
+    const auto keys_end = make_keys({map(), column(outcome_column), shape.outcomes, false});
+    thrust::sequence(policy(), queue_.begin(), queue_.end());
     thrust::stable_sort_by_key(policy(), spare_.begin(), keys_end, queue_.begin());
-    const thrust::counting_iterator<u32> outcome(0);
-    thrust::lower_bound(policy(), spare_.begin(), keys_end, outcome, outcome + spec_.outcomes + 1, starts_.begin());
+    make_room(starts_, keys + 1);
+    make_room(outcomes_, keys);
+    thrust::lower_bound(policy(), spare_.begin(), keys_end, zero(), zero() + keys + 1, starts_.begin());
     thrust::transform(
-        policy(), outcome, outcome + spec_.outcomes, outcomes_.begin(),
-        CountOutcome{raw(starts_), raw(queue_), column(spec_.record_words - 2), column(spec_.record_words - 1)});
+        policy(), zero(), zero() + keys, outcomes_.begin(),
+        CountOutcome{map(), raw(starts_), raw(queue_), column(shape.record_words - 2), column(shape.record_words - 1)});
+    const std::vector<OutcomeCount> found = fetch(outcomes_, keys);
+    for (u32 key = 0; key < keys; ++key) records[key / shape.outcomes].outcomes.push_back(found[key]);
+  }
+
+  void fetch_words(std::vector<Records>& records) {
+    const std::vector<u32> words = fetch(out_, placed_.column_at(placed_.shape.record_words, 0));
+    for (u32 segment = 0; segment < records.size(); ++segment) {
+      std::vector<u32>& own = records[segment].words;
+      for (u32 i = 0; i < placed_.shape.record_words; ++i) {
+        const u32* const first = &words[placed_.column_at(i, segment)];
+        own.insert(own.end(), first, first + placed_.segments[segment].count);
+      }
+    }
+  }
+
+  /// The contents are not kept, and the old memory is freed first.
+  template <class T>
+  static void make_room(thrust::device_vector<T>& vector, std::size_t size) {
+    if (size <= vector.size()) return;
+    vector = thrust::device_vector<T>();
+    vector.resize(size + size / 16);
   }
 
   template <class T>
-  static std::vector<T> fetch(const thrust::device_vector<T>& from, u32 count) {
+  static void send(const std::vector<T>& from, thrust::device_vector<T>& to) {
+    make_room(to, from.size());
+    thrust::copy_n(from.data(), from.size(), to.data());
+  }
+
+  template <class T>
+  static std::vector<T> fetch(const thrust::device_vector<T>& from, std::size_t count) {
     std::vector<T> to(count);
     thrust::copy_n(from.data(), count, to.data());
     return to;
   }
 
-  EngineSpec spec_;
-  Kernels kernels_;
-  const void* params_;
-  thrust::device_vector<char> device_params_;
-  thrust::device_vector<Pass> passes_;
-  u64 first_agent_ = 0;
+  struct Piece {
+    std::int64_t begin, end;
+    Sums* total;
+  };
+
+  Placement placed_;  ///< its tables are the device's
+  std::vector<Piece> pieces_;
   Collectives collectives_;
   ScratchPool scratch_pool_;
   thrust::mr::allocator<char, ScratchPool> scratch_{&scratch_pool_};
-  thrust::device_vector<Row> tables_, pool_;
-  thrust::device_vector<u32> queue_, spare_, out_, anchors_;
+  thrust::device_vector<Row> tables_, params_, pool_;
+  thrust::device_vector<Pass> passes_;
+  thrust::device_vector<u32> owners_, bases_, queue_, spare_, before_, kept_, out_, starts_;
+  thrust::device_vector<std::int64_t> bounds_;
   thrust::device_vector<Scaled> factors_;
   thrust::device_vector<Sums> sums_;
-  thrust::device_vector<u32> bins_, starts_;
   thrust::device_vector<OutcomeCount> outcomes_;
 };
 

@@ -8,16 +8,24 @@
 
 namespace cogens::gpu {
 
-struct Device {
+struct Census {
   std::string problem;  ///< why no GPU can be used, or empty
+  int devices = 0;
+};
+
+/// This starts CUDA, which takes a while.
+Census count_devices();
+
+struct Device {
+  std::string problem;  ///< why it cannot be used, or empty
+  int number = 0;
   std::string name = {};
   std::size_t free_bytes = 0;
 };
 
-/// The first visible GPU. This starts CUDA, which takes a while.
-Device find_device();
+Device open_device(int number);
 
-/// For use on the calling thread only. `params` must outlive it.
-std::unique_ptr<Engine> make_engine(const EngineSpec& spec, const Kernels& kernels, const void* params);
+/// For use on the calling thread only, whose current device it sets.
+std::unique_ptr<Engine> make_engine(int device);
 
 }  // namespace cogens::gpu

@@ -5,10 +5,10 @@
 
 namespace cogens::gpu {
 
-Device find_device() { return {"this build has no CUDA, as nvcc was not found"}; }
+Census count_devices() { return {"this build has no CUDA, as nvcc was not found"}; }
 
-std::unique_ptr<Engine> make_engine(const EngineSpec& /*spec*/, const Kernels& /*kernels*/, const void* /*params*/) {
-  throw std::logic_error(find_device().problem);
-}
+Device open_device(int /*number*/) { return {count_devices().problem}; }
+
+std::unique_ptr<Engine> make_engine(int /*device*/) { throw std::logic_error(count_devices().problem); }
 
 }  // namespace cogens::gpu

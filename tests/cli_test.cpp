@@ -1,39 +1,7 @@
-// The program as a user runs it.
-#include <sys/wait.h>
-
-#include <cstdlib>
-#include <nlohmann/json.hpp>
-
-#include "support.hpp"
+#include "command.hpp"
 
 namespace cogens::test {
 namespace {
-
-struct Output {
-  int status;
-  std::string out, err;
-
-  [[nodiscard]] bool says(const std::string& text) const { return out.find(text) != std::string::npos; }
-};
-
-class Command : public testing::Test {
- protected:
-  /// Runs a shell line in the scratch folder, with `cogens` on the path.
-  Output shell(const std::string& line) {
-    const std::string folder = std::filesystem::path(COGENS_PROGRAM).parent_path().string();
-    const std::string command =
-        "cd '" + (scratch / "") + "' && PATH='" + folder + "':$PATH && (" + line + ") >stdout 2>stderr";
-    // NOLINTNEXTLINE(bugprone-command-processor, cert-env33-c, concurrency-mt-unsafe)
-    const int status = std::system(command.c_str());
-    return {WEXITSTATUS(status), read_text(scratch / "stdout"), read_text(scratch / "stderr")};
-  }
-
-  std::string digest(const std::string& line) {
-    return nlohmann::json::parse(shell(line + " --json").out).at("digest");
-  }
-
-  Scratch scratch;
-};
 
 TEST_F(Command, RunPrintsSharesTimesAndAHistogram) {
   const Output output = shell("cogens run oldl --agents 1e3");
@@ -142,13 +110,6 @@ TEST_F(Command, AnInterruptExitsWith130AndMarksTheResult) {
   const Output output = shell("timeout --preserve-status -s INT 1 cogens run oldl --agents 1e12 --json");
   EXPECT_EQ(output.status, 130);
   EXPECT_EQ(nlohmann::json::parse(output.out).at("run").at("complete"), false);
-}
-
-TEST_F(Command, AFullDiskIsAFaultAndLeavesNoPartialFiles) {
-  const Output output = shell("trap '' XFSZ; ulimit -f 64; cogens run operant --agents 10000 --out results");
-  EXPECT_EQ(output.status, 1);
-  EXPECT_NE(output.err.find("agents.npy"), std::string::npos);
-  EXPECT_TRUE(std::filesystem::is_empty(scratch / "results"));
 }
 
 TEST_F(Command, VerifyPassesItsWholeSuite) {

@@ -136,7 +136,7 @@ TEST(OldlPaper, TheRunningBoxMakesRewardFallAtFirst) {
 TEST(OldlPaper, TheBestCandidateWinsOnlyHalfTheTime) {
   const Cell cell = resolve(study("oldl", {"agents=4000", "stop.until=candidate", "curves.enabled=false"}));
   u64 best = 0;
-  const Tally tally = simulate(cell, choose_backend(cell, {.backend = "cpu"}), {}, [&](const Batch& batch) {
+  const Tally tally = simulate(cell, {.backend = "cpu"}, [&](const Batch& batch) {
     for (u32 slot = 0; slot < batch.count; ++slot) {
       best += batch.word(time_column, slot) > 0 && batch.word(first_own_column + 1, slot) == 8 ? 1U : 0U;
     }

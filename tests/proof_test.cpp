@@ -91,7 +91,7 @@ TEST(Proof, CatchesAFastPathWhoseStepIsSlightlyWrong) {
   OldlParams broken = *static_cast<const OldlParams*>(cell.model.params.get());
   broken.selection.max_step = broken.selection.plain_step = 0.007F;  // cuts the largest rewards' steps
   cell.model.use_kernels<Oldl>(broken);
-  const CellResult result = summarise(cell, simulate(cell, choose_backend(cell, {}), {}));
+  const CellResult result = summarise(cell, simulate(cell, {}));
   EXPECT_EQ(result.proof.value_or(ProofResult{}).identity.word, "fail");
 }
 

@@ -33,8 +33,9 @@ TEST(ResultsFolder, RowsAddUpToTheSummary) {
   const Scratch scratch;
   const Result result = run(study("oldl", {"agents=300", "stop.max_epochs=5", "output.agents=csv"}),
                             {.batch = 70, .out = scratch / "out"});
-  EXPECT_EQ(files_in(scratch / "out"), (std::set<std::string>{"agents.csv", "agents.npy", "candidates.csv", "cells.csv",
-                                                              "curves.csv", "summary.json"}));
+  EXPECT_EQ(files_in(scratch / "out"),
+            (std::set<std::string>{"agents.csv", "agents.npy", "candidates.csv", "cells.csv", "checkpoint.bin",
+                                   "curves.csv", "study.toml", "summary.json"}));
 
   const std::vector<std::string> lines = split(read_text(scratch / "out/agents.csv"), '\n');
   ASSERT_EQ(lines.size(), 301);

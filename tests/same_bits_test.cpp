@@ -19,10 +19,10 @@ using Status = Check::Status;
 std::vector<u32> record_of(u64 agent, const Assignments& assignments, const Options& options = {.backend = "cpu"}) {
   const Cell cell = resolve(study("oldl", assignments));
   std::vector<u32> record;
-  simulate(cell, choose_backend(cell, options), options, [&](const Batch& batch) {
-    if (agent < batch.first_agent || agent - batch.first_agent >= batch.count) return;
+  simulate(cell, options, [&](const Batch& batch) {
+    if (agent < (cell.first_agent + batch.from) || agent - (cell.first_agent + batch.from) >= batch.count) return;
     for (u32 column = 0; column < cell.model.record_words(); ++column)
-      record.push_back(batch.word(column, static_cast<u32>(agent - batch.first_agent)));
+      record.push_back(batch.word(column, static_cast<u32>(agent - (cell.first_agent + batch.from))));
   });
   EXPECT_FALSE(record.empty());
   return record;
@@ -147,7 +147,7 @@ TEST(Verify, FailsIfOnePathHalvesAtOtherTimes) {
 }
 
 TEST(Gpu, GivesTheCpusResults) {
-  const gpu::Device device = gpu::find_device();
+  const gpu::Census device = gpu::count_devices();
   const bool required = std::getenv("COGENS_REQUIRE_GPU") != nullptr;  // NOLINT(concurrency-mt-unsafe)
   if (!device.problem.empty() && !required) GTEST_SKIP() << device.problem;
   for (const std::string name : {"oldl", "throughput", "operant", "artas", "proof", "sequential-dl"}) {

@@ -21,23 +21,6 @@ CellResult run_cell(const std::string& name, const Assignments& assignments) {
   return run(study(name, assignments), {.backend = "cpu"}).cells.at(0);
 }
 
-namespace {
-
-template <class T>
-const T& named(const std::vector<std::pair<std::string, T>>& figures, const std::string& name) {
-  const auto found = std::ranges::find(figures, name, &std::pair<std::string, T>::first);
-  return figures.at(static_cast<std::size_t>(found - figures.begin())).second;
-}
-
-}  // namespace
-
-const Share& share(const CellResult& cell, const std::string& name) {
-  const auto outcome = std::ranges::find(cell.outcomes, name, &Outcome::name);
-  return outcome != cell.outcomes.end() ? outcome->agents : named(cell.shares, name);
-}
-
-const Estimate& metric(const CellResult& cell, const std::string& name) { return named(cell.metrics, name); }
-
 void expect_share(const Share& ours, double theirs, double their_agents) {
   const auto n = static_cast<double>(ours.n);
   const double pooled = (ours.share * n + theirs * their_agents) / (n + their_agents);
@@ -58,6 +41,16 @@ const CurvePoint& curve(const CellResult& cell, const std::string& quantity, std
 std::string findings(Result result) {
   result.run = {};
   return summary_json(result) + curves_csv(result);
+}
+
+std::string findings_in(const std::filesystem::path& folder) {
+  std::string text = read_text(folder / "summary.json");
+  const std::size_t run = text.find("\n  \"run\": {");
+  text.erase(run, text.find("\n  \"cells\": [") - run);
+  for (const char* name : {"cells.csv", "curves.csv", "candidates.csv", "proof.csv", "agents.npy", "agents.csv"}) {
+    if (std::filesystem::exists(folder / name)) text += read_text(folder / name);
+  }
+  return text;
 }
 
 testing::AssertionResult refuses(const std::function<void()>& action, const std::vector<std::string>& words) {

@@ -17,9 +17,8 @@ Study study(const std::string& name, const Assignments& assignments = {});
 /// Runs on the `cpu` backend.
 CellResult run_cell(const std::string& name, const Assignments& assignments);
 
-/// Of an outcome, or else a named one.
-const Share& share(const CellResult& cell, const std::string& name);
-const Estimate& metric(const CellResult& cell, const std::string& name);
+inline const Share& share(const CellResult& cell, const std::string& name) { return cell.share(name); }
+inline const Estimate& metric(const CellResult& cell, const std::string& name) { return cell.metric(name); }
 const CurvePoint& curve(const CellResult& cell, const std::string& quantity, std::uint64_t step);
 
 /// Within four combined standard errors of an independent figure. That of a share is taken at the pooled share, so that
@@ -29,6 +28,9 @@ void expect_mean(const Estimate& ours, double theirs, double their_count, double
 
 /// summary.json without its `run` block, and the curves: all that must not depend on how a study is run.
 std::string findings(Result result);
+
+/// The same of a results folder, with its other tables and its rows.
+std::string findings_in(const std::filesystem::path& folder);
 
 /// Whether `action` throws an InputError whose message has every one of `words`.
 testing::AssertionResult refuses(const std::function<void()>& action, const std::vector<std::string>& words);

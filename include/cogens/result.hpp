@@ -178,7 +178,20 @@ struct Layout {
   std::vector<Breakdown> tables;
 };
 
+/// How narrow the 95% interval of the metric in `precision.metric` became.
+struct PrecisionResult {
+  std::string metric;
+  bool relative;
+  double asked, half_width;  ///< as shares of the estimate, if `relative`
+  bool reached;
+  Interval interval;
+  std::uint64_t pilot_agents;  ///< which decided how many agents to run, and are in no other figure
+};
+
 struct CellResult {
+  KeyValues parameters;  ///< its `variant`, and the swept keys
+  KeyValues study;       ///< its resolved keys, but for those that all cells have in common
+  std::uint64_t digest;  ///< the same as if it were run alone
   std::uint64_t agents, steps;
   std::vector<Outcome> outcomes;  ///< those of agents that did not converge come last
   std::vector<std::string> best;  ///< empty for a learner that has no `wrong`
@@ -194,7 +207,13 @@ struct CellResult {
   std::optional<Theory> theory;
   std::optional<ProofResult> proof;
   std::optional<RareEstimate> rare;
+  std::optional<PrecisionResult> precision;
   Layout layout;
+
+  /// An outcome's, `wrong`, or one of `shares`. Throws std::out_of_range.
+  [[nodiscard]] const Share& share(const std::string& name) const;
+  /// The time's, or one of `metrics`. Throws std::out_of_range.
+  [[nodiscard]] const Estimate& metric(const std::string& name) const;
 };
 
 /// Something that one agent learned, as pixels from 0 to 1.
@@ -204,18 +223,39 @@ struct Picture {
   std::vector<double> pixels = {};  ///< row by row
 };
 
+/// One of `count` even slices of every cell's agents, counted from 0.
+struct Shard {
+  std::uint32_t index = 0, count = 1;
+};
+
+/// Agents `from` to `to` - 1 of a cell, which have not been run.
+struct Gap {
+  std::uint64_t cell;
+  std::string part;  ///< "plain", or else "split" or "pilot", whose agents are counted from 0
+  std::uint64_t from, to;
+};
+
+/// The times are summed over the runs that were resumed or merged.
 struct RunInfo {
   std::string backend, device;
   std::string choice;  ///< why `auto` took this backend
-  bool complete;
+  bool complete;       ///< whether there are no gaps in the shard
   double seconds, simulation_seconds;
+  Shard shard = {};
+  std::vector<Gap> gaps = {};
 };
 
 struct Result {
-  KeyValues study;  ///< every key that applies, resolved
+  KeyValues study;  ///< every key that applies, resolved, and has one value in all cells
   std::uint64_t digest;
   RunInfo run;
-  std::vector<CellResult> cells;
+  std::vector<CellResult> cells;  ///< variant by variant, with the last swept key varying fastest
+  std::vector<std::pair<std::string, std::vector<Value>>> sweep = {};
+  std::vector<std::string> variants = {};
+  std::map<std::string, std::string> files = {};  ///< what a results folder calls its copy of each input file
+  std::string agents_npy = {};                    ///< with Options::keep_agents
+
+  [[nodiscard]] bool swept() const { return !sweep.empty() || !variants.empty(); }
 };
 
 /// The text of summary.json.

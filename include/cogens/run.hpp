@@ -24,7 +24,10 @@ struct Progress {
 
 inline constexpr unsigned max_threads = 4096;
 
-/// How to run a study. Except for `backend` = "reference", none of this changes its statistics or its digest.
+class Cluster;
+
+/// How to run a study. Except for `backend` = "reference" and `shard`, none of this changes its statistics or its
+/// digest.
 struct Options {
   std::string backend = "auto";    ///< auto, gpu, cpu or reference
   std::string simd = "auto";       ///< for `cpu`: auto, avx512, avx2, neon, portable or gpu-layout
@@ -35,9 +38,20 @@ struct Options {
   std::function<void(const Progress&)> progress = {};
   /// Setting it ends the run early, with the result of the first whole batches.
   const std::atomic<bool>* stop = nullptr;
+  Shard shard = {};
+  std::vector<int> devices = {};  ///< the GPUs to use, by CUDA's numbers; empty: all that are visible
+  bool keep_agents = false;       ///< without `out`, return the bytes of agents.npy in the result
+  Cluster* cluster = nullptr;     ///< the other MPI ranks; only the command sets it
 };
 
 Result run(const Study& study, const Options& options = {});
+
+/// Runs what a results folder lacks, and writes its results again. `changes` may raise `agents` and `rare.agents` and
+/// change `precision.half_width`; any other key must keep its value. The options' `out` and `shard` are the folder's.
+Result resume(const std::filesystem::path& folder, const Study& changes = {}, const Options& options = {});
+
+/// Puts together shards of one study, in any order, and writes them to the options' `out` if there is one.
+Result merge(const std::vector<std::filesystem::path>& folders, const Options& options = {});
 
 struct Check {
   enum class Status : std::uint8_t { passed, failed, skipped };
@@ -55,6 +69,6 @@ struct Replay : Check {
 };
 
 /// Writes one agent's steps as CSV, and checks how it ends against the record in the results folder.
-Replay replay(const std::filesystem::path& folder, std::uint64_t agent, std::ostream& csv);
+Replay replay(const std::filesystem::path& folder, std::uint64_t agent, std::ostream& csv, std::uint64_t cell = 0);
 
 }  // namespace cogens

@@ -10,7 +10,7 @@ namespace {
 std::string figure(const CellResult& cell, const std::string& name) {
   for (const auto& [its_name, share] : cell.shares) {
     if (its_name != name || share.n == 0) continue;
-    return fmt::format("{} ({} to {})", percent(share.share), percent(share.interval[0]), percent(share.interval[1]));
+    return with_interval(share);
   }
   for (const auto& [its_name, estimate] : cell.metrics) {
     if (its_name != name || estimate.n == 0) continue;

@@ -1,6 +1,7 @@
 #include "cogens/command.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <charconv>
@@ -16,8 +17,9 @@
 #include "cli/show.hpp"
 #include "cogens/learner.hpp"
 #include "cogens/run.hpp"
+#include "ensemble/cluster.hpp"
+#include "ensemble/verify.hpp"
 #include "results/text.hpp"
-#include "study/cell.hpp"
 
 namespace cogens::cli {
 namespace {
@@ -39,7 +41,9 @@ struct Arguments {
   std::optional<std::string> agents, seed;
   std::vector<std::string> assignments;
   Options options;
-  std::string out;
+  std::string out, folder;
+  std::vector<std::string> folders, words;
+  std::optional<std::string> shard;
   bool json = false, keys = false;
   std::string agent, cell = "0";
   double seconds = 60;
@@ -53,18 +57,85 @@ struct Arguments {
   }
 };
 
-Exit run_command(const Arguments& arguments) {
-  Options options = arguments.options;
+template <class Number>
+std::optional<Number> number_in(std::string_view text) {
+  Number number = 0;
+  const auto parsed = std::from_chars(text.begin(), text.end(), number);
+  return parsed.ec == std::errc{} && parsed.ptr == text.end() ? std::optional(number) : std::nullopt;
+}
+
+Shard shard_in(const std::string& text) {
+  const std::size_t slash = text.find('/');
+  const std::optional<u32> index = number_in<u32>(text.substr(0, slash));
+  const std::optional<u32> count = number_in<u32>(text.substr(slash + 1));
+  if (slash == std::string::npos || !index || !count)
+    throw InputError(fmt::format("--shard is {}; write I/N, as in 0/4 for the first of four", text));
+  return {*index, *count};
+}
+
+/// Does what takes a while, with a progress bar and ready to be interrupted, and prints its result.
+Result print_result(const Arguments& arguments, Options options, const std::function<Result(const Options&)>& work) {
   options.out = arguments.out;
   options.stop = &stop_requested;
-  for (const int signal : {SIGINT, SIGTERM}) static_cast<void>(std::signal(signal, request_stop));
-  const Result result = [&] {
+  Result result = [&] {
     ProgressBar bar;
     options.progress = [&](const Progress& progress) { bar.show(progress); };
-    return run(arguments.with_changes(Study(arguments.study)), options);
+    return work(options);
   }();
-  std::cout << (arguments.json ? summary_json(result) : report(result));
-  return result.run.complete ? done : interrupted;
+  std::cout << (arguments.json ? summary_json(result) : report(result)) << std::flush;
+  return result;
+}
+
+void catch_signals() {
+  for (const int signal : {SIGINT, SIGTERM}) static_cast<void>(std::signal(signal, request_stop));
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // so that a quota is reported like a full disk
+}
+
+/// Under an MPI launcher, only rank 0 does the work's own part, and the others run its batches.
+Exit simulate_command(const Arguments& arguments, const std::function<Result(const Options&)>& work) {
+  const std::unique_ptr<Cluster> cluster = Cluster::join(arguments.words);
+  catch_signals();
+  Options options = arguments.options;
+  options.cluster = cluster.get();
+  if (cluster && !cluster->leads()) {
+    cluster->serve(options);
+    return done;
+  }
+  if (arguments.shard) options.shard = shard_in(*arguments.shard);
+  return print_result(arguments, options, work).run.complete ? done : interrupted;
+}
+
+Exit run_command(const Arguments& arguments) {
+  return simulate_command(
+      arguments, [&](const Options& options) { return run(arguments.with_changes(Study(arguments.study)), options); });
+}
+
+Exit resume_command(const Arguments& arguments) {
+  return simulate_command(
+      arguments, [&](const Options& options) { return resume(arguments.folder, arguments.with_changes({}), options); });
+}
+
+Exit merge_command(const Arguments& arguments) {
+  catch_signals();
+  print_result(arguments, arguments.options, [&](const Options& options) {
+    return merge({arguments.folders.begin(), arguments.folders.end()}, options);
+  });
+  return done;
+}
+
+/// The report is the Python package's, which has Matplotlib.
+Exit report_command(const Arguments& arguments) {
+  const char* const missing =
+      "`cogens report` needs the Python package; install it with `pip install .` in the source folder of cogens, and "
+      "activate that environment";
+  const std::string script = fmt::format(
+      "import importlib.util as u, runpy, sys\n"
+      "sys.path = [p for p in sys.path if p]\n"
+      "if not u.find_spec('cogens'): sys.exit('cogens: {}')\n"
+      "runpy.run_module('cogens.report', run_name='__main__')",
+      missing);
+  execlp("python3", "python3", "-c", script.c_str(), arguments.folder.c_str(), nullptr);  // NOLINT(cert-env33-c)
+  throw std::runtime_error(missing);
 }
 
 Exit show_command(const Arguments& arguments) {
@@ -73,16 +144,12 @@ Exit show_command(const Arguments& arguments) {
 }
 
 Exit replay_command(const Arguments& arguments) {
-  u64 agent = 0;
-  const char* const end = arguments.agent.data() + arguments.agent.size();
-  const auto parsed = std::from_chars(arguments.agent.data(), end, agent);
-  if (parsed.ec != std::errc{} || parsed.ptr != end) {
-    throw InputError(fmt::format("AGENT is {}; give an agent's number, in digits", arguments.agent));
-  }
-  if (arguments.cell != "0")
-    throw InputError(fmt::format("--cell is {}, but this study has only cell 0", arguments.cell));
-  const Replay check = replay(arguments.out, agent, std::cout);
-  fmt::print(stderr, "{}: {}\n{}", check.name, check.detail, picture_lines(check.pictures));
+  const std::optional<u64> agent = number_in<u64>(arguments.agent);
+  const std::optional<u64> cell = number_in<u64>(arguments.cell);
+  if (!agent) throw InputError(fmt::format("AGENT is {}; give an agent's number, in digits", arguments.agent));
+  if (!cell) throw InputError(fmt::format("--cell is {}; give a cell's number, in digits", arguments.cell));
+  const Replay check = replay(arguments.folder, *agent, std::cout, *cell);
+  fmt::print(stderr, "{}: {}\n{}", check.name, printable(check.detail), picture_lines(check.pictures));
   return check.status == Check::Status::failed ? fault : done;
 }
 
@@ -105,9 +172,9 @@ std::vector<std::pair<std::string, Study>> studies_to_verify(const Arguments& ar
 
 Exit verify_command(const Arguments& arguments) {
   std::map<Check::Status, int> counts;
-  for (auto& [title, study] : studies_to_verify(arguments)) {
-    study.set("agents", static_cast<std::int64_t>(resolve(arguments.with_changes(study)).model.usual_verified_agents));
-    const std::vector<Check> checks = verify(arguments.with_changes(study), arguments.options);
+  for (const auto& [title, study] : studies_to_verify(arguments)) {
+    const std::vector<Check> checks =
+        verify(arguments.with_changes(study), arguments.options, arguments.agents ? Sample::whole : Sample::usual);
     std::cout << title << '\n';
     for (const Check& check : checks) {
       ++counts[check.status];
@@ -148,8 +215,28 @@ void add_study_options(CLI::App& command, Arguments& arguments, const std::strin
   add_thread_option(command, arguments);
 }
 
+void add_json_flag(CLI::App& command, Arguments& arguments) {
+  command.add_flag("--json", arguments.json, "Print JSON in place of the tables");
+}
+
+void add_backend_options(CLI::App& command, Arguments& arguments) {
+  Options& options = arguments.options;
+  command.add_option("--backend", options.backend, "auto (default), gpu, cpu or reference")->type_name("NAME");
+  command.add_option("--devices", options.devices, "The GPUs to use, as in 0,2 (default: all that are visible)")
+      ->type_name("LIST")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command.add_option("--simd", options.simd, "auto (default), avx512, avx2, neon, portable or gpu-layout")
+      ->type_name("NAME");
+  command.add_option("--batch", options.batch, "The most agents in a batch")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1 << 30));
+  add_json_flag(command, arguments);
+}
+
 Exit dispatch(int argc, const char* const* argv) {
   Arguments arguments;
+  arguments.words.assign(argv + std::min(argc, 1), argv + argc);
   CLI::App app("Ensembles of independent learning agents, with the same results on a GPU and any CPU", "cogens");
   app.set_version_flag("--version", version());
   app.require_subcommand(0, 1);
@@ -158,21 +245,31 @@ Exit dispatch(int argc, const char* const* argv) {
   CLI::App& run = *app.add_subcommand("run", "Run a study");
   run.add_option("STUDY", arguments.study, study_help)->required();
   add_study_options(run, arguments, "Agents to run, as in 1e6 or 1_000_000");
-  run.add_option("--backend", arguments.options.backend, "auto (default), gpu, cpu or reference")->type_name("NAME");
-  run.add_option("--simd", arguments.options.simd, "auto (default), avx512, avx2, neon, portable or gpu-layout")
-      ->type_name("NAME");
-  run.add_option("--batch", arguments.options.batch, "The most agents in a batch")
-      ->type_name("N")
-      ->check(CLI::Range(1, 1 << 30));
+  add_backend_options(run, arguments);
+  run.add_option("--shard", arguments.shard, "Run only slice I of N, counted from 0, for `merge`")->type_name("I/N");
   run.add_option("--out", arguments.out, "A new or empty folder for the results")->type_name("DIR");
-  run.add_flag("--json", arguments.json, "Print summary.json in place of the tables");
+
+  CLI::App& resume = *app.add_subcommand("resume", "Finish the study in a results folder, or extend it to more agents");
+  resume.add_option("DIR", arguments.folder, "A results folder")->required();
+  add_study_options(resume, arguments, "Agents to have in all, if more than before");
+  add_backend_options(resume, arguments);
+
+  CLI::App& merge = *app.add_subcommand("merge", "Put a study's shards together");
+  merge.add_option("DIR", arguments.folders, "The shards' folders, in any order")->required();
+  merge.add_option("--out", arguments.out, "A new or empty folder for the results")->type_name("DIR");
+  add_thread_option(merge, arguments);
+  add_json_flag(merge, arguments);
+
+  CLI::App& report =
+      *app.add_subcommand("report", "Write a page with the findings and figures; needs the Python package");
+  report.add_option("DIR", arguments.folder, "A results folder")->required();
 
   CLI::App& show = *app.add_subcommand("show", "List the built-in studies, or print one as TOML to start from");
   show.add_option("NAME", arguments.study, study_help);
   show.add_flag("--keys", arguments.keys, "Print every key, as Markdown");
 
   CLI::App& replay = *app.add_subcommand("replay", "Print one agent's steps as CSV, checked against its stored record");
-  replay.add_option("DIR", arguments.out, "A results folder")->required();
+  replay.add_option("DIR", arguments.folder, "A results folder")->required();
   replay.add_option("AGENT", arguments.agent, "The agent's number")->required();
   replay.add_option("--cell", arguments.cell, "The cell (default: 0)")->type_name("C");
 
@@ -188,7 +285,7 @@ Exit dispatch(int argc, const char* const* argv) {
   reproduce.add_option("--seed", arguments.first_seed, "The seed, below 2^53")
       ->type_name("S")
       ->check(CLI::Range(u64{0}, (u64{1} << 53) - 1));
-  reproduce.add_flag("--json", arguments.json, "Print JSON in place of the tables");
+  add_json_flag(reproduce, arguments);
   add_thread_option(reproduce, arguments);
 
   try {
@@ -197,6 +294,9 @@ Exit dispatch(int argc, const char* const* argv) {
     return app.exit(error) == 0 ? done : bad_input;
   }
   if (run.parsed()) return run_command(arguments);
+  if (resume.parsed()) return resume_command(arguments);
+  if (merge.parsed()) return merge_command(arguments);
+  if (report.parsed()) return report_command(arguments);
   if (show.parsed()) return show_command(arguments);
   if (replay.parsed()) return replay_command(arguments);
   if (reproduce.parsed()) return reproduce_command(arguments);
@@ -215,6 +315,7 @@ int cogens::command(int argc, const char* const* argv) {
     return status;
   } catch (const std::exception& error) {
     std::cerr << "cogens: " << printable(error.what()) << '\n';
+    if (dynamic_cast<const Interrupted*>(&error) != nullptr) return cli::interrupted;
     return dynamic_cast<const InputError*>(&error) != nullptr ? cli::bad_input : cli::fault;
   }
 }

@@ -31,7 +31,7 @@ std::string fit_lines(const Fit& fit) {
     for (std::size_t i = 0; i < fit.optima.size() && i < most_optima; ++i) {
       const Share& share = fit.optima[i].agents;
       rows.push_back({fmt::format("{:.1f}", fit.optima[i].log_likelihood), grouped(share.count), percent(share.share),
-                      percent(share.interval[0]) + " to " + percent(share.interval[1])});
+                      percent_interval(share)});
     }
     text += "The highest optima\n" + aligned(rows) + "\n";
   }

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "cli/breakdown.hpp"
 #include "cli/fit_lines.hpp"
+#include "cli/sweep_lines.hpp"
 #include "cli/theory_lines.hpp"
 #include "results/text.hpp"
 
@@ -18,6 +20,12 @@ constexpr std::size_t most_outcomes = 12;
 constexpr std::size_t most_bars = 16;
 constexpr double longest_bar = 40;
 
+std::uint64_t total(const Result& result, std::uint64_t CellResult::* count) {
+  std::uint64_t sum = 0;
+  for (const CellResult& cell : result.cells) sum += cell.*count;
+  return sum;
+}
+
 std::string heading(const Result& result) {
   std::vector<std::string> chosen;
   for (const auto& [key, value] : result.study) {
@@ -27,7 +35,12 @@ std::string heading(const Result& result) {
       chosen.push_back(fmt::format("{} {}", key.substr(key.rfind('.') + 1), text != nullptr ? *text : to_toml(value)));
     }
   }
-  return printable(fmt::format("{}: {} agents", fmt::join(chosen, ", "), grouped(result.cells.front().agents))) + "\n";
+  if (result.swept())
+    chosen.push_back(fmt::format("{} cell{}", grouped(result.cells.size()), result.cells.size() == 1 ? "" : "s"));
+  if (const Shard shard = result.run.shard; shard.count > 1)
+    chosen.push_back(fmt::format("shard {}/{}", shard.index, shard.count));
+  return printable(fmt::format("{}: {} agents", fmt::join(chosen, ", "), grouped(total(result, &CellResult::agents)))) +
+         "\n";
 }
 
 std::string data_lines(const DataReport& data) {
@@ -41,9 +54,8 @@ std::string data_lines(const DataReport& data) {
 }
 
 std::string share_line(const std::string& name, const Share& share, const std::string& remark) {
-  const std::string interval = percent(share.interval[0]) + " to " + percent(share.interval[1]);
-  return as_line(fmt::format("  {:<11}{:>12}{:>11}   {:<24}{}", name, grouped(share.count), percent(share.share),
-                             interval, remark));
+  return as_line(fmt::format("  {:<11}{:>12}{:>11}   {:<24}{}", printable(name), grouped(share.count),
+                             percent(share.share), percent_interval(share), remark));
 }
 
 std::string outcome_table(const CellResult& cell) {
@@ -64,11 +76,10 @@ std::string outcome_table(const CellResult& cell) {
                        cell.time.converged.n == 0 ? "but no agent converged" : "converged, not on the best");
   }
   for (const auto& [name, remark] : cell.layout.outcome_shares) {
-    text +=
-        share_line(name, std::ranges::find(cell.shares, name, &std::pair<std::string, Share>::first)->second, remark);
+    text += share_line(name, cell.share(name), remark);
   }
-  for (const auto& [name, total] : cell.totals) {
-    text += fmt::format("  {}: {} of {}\n", in_words(name), grouped(total), grouped(cell.steps));
+  for (const auto& [name, count] : cell.totals) {
+    text += fmt::format("  {}: {} of {}\n", in_words(name), grouped(count), grouped(cell.steps));
   }
   return text;
 }
@@ -113,7 +124,7 @@ std::string time_lines(const TimeMetric& time) {
 }
 
 std::string answer_lines(const CellResult& cell, const DataReport& data) {
-  std::string text = fmt::format("answer: {}\n", cell.answer);
+  std::string text = fmt::format("answer: {}\n", printable(cell.answer));
   if (cell.answer == "undecided") {
     text +=
         fmt::format("  No model won {:g}% of the agents: {}. The leader is not an answer.\n", 100 * data.answer_share,
@@ -135,8 +146,17 @@ std::string measured_lines(const CellResult& cell) {
   return text;
 }
 
+std::string precision_line(const PrecisionResult& precision) {
+  return printable(fmt::format("precision of {}: {}, {} the {} asked for; the pilot had {} further agents",
+                               precision.metric, half_width_text(precision.half_width, precision.relative),
+                               precision.reached ? "within" : "NOT yet within",
+                               half_width_text(precision.asked, precision.relative), grouped(precision.pilot_agents))) +
+         "\n";
+}
+
 std::string explained_lines(const CellResult& cell) {
   std::string text;
+  if (cell.precision) text += "\n" + precision_line(*cell.precision);
   if (cell.fit) text += "\n" + fit_lines(*cell.fit);
   if (cell.theory) text += "\n" + theory_lines(*cell.theory);
   if (cell.rare) text += "\n" + rare_lines(*cell.rare);
@@ -144,16 +164,30 @@ std::string explained_lines(const CellResult& cell) {
   return cell.data && !cell.answer.empty() ? text + "\n" + answer_lines(cell, *cell.data) : text;
 }
 
+std::string gap_lines(const std::vector<Gap>& gaps) {
+  constexpr std::size_t most_gaps = 10;
+  std::string text =
+      "INCOMPLETE: these are the results of whole batches only. With a folder, `cogens resume` runs the rest:\n";
+  for (std::size_t i = 0; i < std::min(gaps.size(), most_gaps); ++i) {
+    const Gap& gap = gaps[i];
+    text += fmt::format("  cell {}: {}agents {} to {}\n", gap.cell, gap.part == "plain" ? "" : gap.part + " ", gap.from,
+                        gap.to - 1);
+  }
+  return gaps.size() <= most_gaps
+             ? text
+             : text + fmt::format("  and {} more gaps, which --json lists\n", gaps.size() - most_gaps);
+}
+
 std::string run_lines(const Result& result) {
   const RunInfo& run = result.run;
   const auto rate = [&](std::uint64_t count) {
-    return with_prefix(static_cast<double>(count) / run.simulation_seconds);
+    return with_prefix(count == 0 ? 0 : static_cast<double>(count) / run.simulation_seconds);
   };
   std::string text = fmt::format("{} ({}): {}, {}agents/s, {}steps/s, digest {:016x}\n", run.backend, run.device,
-                                 duration(run.seconds), rate(result.cells.front().agents),
-                                 rate(result.cells.front().steps), result.digest);
+                                 duration(run.seconds), rate(total(result, &CellResult::agents)),
+                                 rate(total(result, &CellResult::steps)), result.digest);
   if (!run.choice.empty()) text += fmt::format("auto took {}: {}\n", run.backend, run.choice);
-  if (!run.complete) text += "INCOMPLETE: interrupted, so these are the results of the first whole batches only\n";
+  if (!run.complete) text += gap_lines(run.gaps);
   return text;
 }
 
@@ -161,9 +195,15 @@ std::string run_lines(const Result& result) {
 
 std::string report(const Result& result) {
   std::string text = heading(result);
+  std::set<std::string> told;
   for (const CellResult& cell : result.cells) {
-    if (cell.data) text += data_lines(*cell.data);
-    if (cell.agents > 0) text += measured_lines(cell) + explained_lines(cell);
+    const std::string lines = cell.data ? data_lines(*cell.data) : "";
+    if (told.insert(lines).second) text += lines;
+  }
+  if (result.swept()) {
+    text += "\n" + sweep_lines(result);
+  } else if (const CellResult& cell = result.cells.front(); cell.agents > 0) {
+    text += measured_lines(cell) + explained_lines(cell);
   }
   return text + "\n" + run_lines(result);
 }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "study/cell.hpp"
+#include "results/study_text.hpp"
 
 namespace cogens::cli {
 namespace {
@@ -20,7 +20,10 @@ std::string key_lines(const Key& key, const Study& study, const Cell& cell) {
   const bool applies = resolved != cell.keys.end();
   const std::optional<Value> value = applies ? resolved->second : key.usual;
   const bool active = applies && (key.follows.empty() || study.settings().contains(key.name));
-  const std::string example = key.type == Key::Type::names ? R"(["x", "y"])" : R"("points.csv")";
+  const std::string example = key.type == Key::Type::names  ? R"(["x", "y"])"
+                              : key.type == Key::Type::path ? R"("table.csv")"
+                              : key.type == Key::Type::text ? R"("name")"
+                                                            : "1";
   std::string text = fmt::format("# {}\n#   {}", key.help, key.accepts());
   if (!key.follows.empty()) text += fmt::format("\n#   ({})", key.follows);
   return text + fmt::format("\n{}{} = {}\n\n", active ? "" : "# ", key.name.substr(key.name.find('.') + 1),
@@ -49,7 +52,9 @@ std::string list_studies() {
 
 std::string show_study(const std::string& name) {
   const Study study(name);
-  const Cell cell = resolve(study);
+  const Plan plan(study);
+  if (plan.swept()) return study_text(plan, Paths::as_given);
+  const Cell& cell = plan.outline(0);
   const std::vector<Key> keys = keys_of(learner_of(study));
   std::vector<std::string> sections{""};
   for (const auto& list : {learner_of(study).keys, general_keys()}) {
@@ -66,8 +71,10 @@ std::string show_study(const std::string& name) {
       if (section_of(key) == section) text += key_lines(key, study, cell);
     }
   }
-  text.pop_back();
-  return text;
+  return text +
+         "# Every combination of swept values is a cell, for each variant.\n"
+         "# [sweep]\n# seed = [1, 2]\n# agents = { from = 100, to = 10000, count = 3, scale = \"log\" }\n\n"
+         "# [variants]\n# first = {}\n# later = { first_agent = 1000000 }\n";
 }
 
 std::string key_tables() {

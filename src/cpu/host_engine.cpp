@@ -14,94 +14,112 @@ Sums sum_of(std::span<const u32> words) {
 
 }  // namespace
 
-HostProgram compiled_program(const Model& model, Target target) {
-  const Kernels kernels = model.kernels(target, model.params.get());
-  return {[kernels, params = model.params](Phase phase, const Pass& pass) {
-            kernels.run(phase, {1, {params.get(), &pass}, {params.get(), &pass}});
-          },
-          kernels.slot_rows};
+void HostEngine::load(Placement placement) {
+  placed_ = std::move(placement);
+  pool_.resize(placed_.pool_rows());
+  queue_.resize(placed_.stride);
+  stopped_.resize(placed_.stride);
+  out_.resize(placed_.out_words());
+  fill_queues();
 }
 
-HostEngine::HostEngine(const EngineSpec& spec, HostProgram program)
-    : spec_(spec),
-      program_(std::move(program)),
-      pool_(std::size_t{spec.capacity} * program_.slot_rows),
-      queue_(spec.stride()),
-      stopped_(spec.stride()),
-      out_(spec.out_words()) {}
+void HostEngine::start(u32 from, u32 to) { run(Phase::start, placed_.slots(from, to), from); }
 
-void HostEngine::start(u64 first_agent, u32 from, u32 to) {
-  first_agent_ = first_agent;
-  std::iota(queue_.begin() + from, queue_.begin() + to, from);
-  run(Phase::start, to - from, {}, from);
-}
-
-u32 HostEngine::advance(u32 running, Steps steps) {
-  run(Phase::advance, running, steps);
-  u32 kept = 0;
-  for (u32 position = 0; position < running; ++position) {  // branch-free, since who stops is random
-    const u32 slot = queue_[position];
-    queue_[kept] = stopped_[position - kept] = slot;
-    kept += out_[position];
+std::vector<u32> HostEngine::advance(const std::vector<Turn>& turns) {
+  run(Phase::advance, turns);
+  std::vector<u32> running;
+  for (u32 segment = 0; segment < turns.size(); ++segment) {
+    const std::span<const u32> goes_on = column(0, segment, turns[segment].count);
+    u32* const queue = &queue_[placed_.bases[segment]];
+    u32 kept = 0;
+    for (u32 position = 0; position < goes_on.size(); ++position) {  // branch-free, since who stops is random
+      const u32 slot = queue[position];
+      queue[kept] = stopped_[position - kept] = slot;
+      kept += goes_on[position];
+    }
+    std::copy_n(stopped_.begin(), goes_on.size() - kept, queue + kept);
+    running.push_back(kept);
   }
-  std::copy_n(stopped_.begin(), running - kept, queue_.begin() + kept);
-  return kept;
+  return running;
 }
 
-Observation HostEngine::observe(u32 running, u32 watched, u32 step) {
-  run(Phase::observe, watched, {step, step});
-  Observation observation;
-  for (u32 i = 0; i < spec_.curve_words; ++i) {
-    observation.running.push_back(sum_of(column(i, running)));
-    observation.stopped.push_back(sum_of(column(i, watched).subspan(running)));
+std::vector<Observation> HostEngine::observe(const std::vector<Turn>& turns) {
+  run(Phase::observe, turns);
+  std::vector<Observation> observations(turns.size());
+  for (u32 segment = 0; segment < turns.size(); ++segment) {
+    const Turn& turn = turns[segment];
+    for (u32 i = 0; turn.count > 0 && i < placed_.shape.curve_words; ++i) {
+      observations[segment].running.push_back(sum_of(column(i, segment, turn.running)));
+      observations[segment].stopped.push_back(sum_of(column(i, segment, turn.count).subspan(turn.running)));
+    }
   }
-  return observation;
+  return observations;
 }
 
-std::vector<Scaled> HostEngine::split(u32 count, const Stage& stage) {
-  std::iota(queue_.begin(), queue_.end(), 0);
-  run(Phase::observe, count, {stage.step, stage.step});
-  anchors_.resize(count);
+std::vector<Scaled> HostEngine::split(const Stage& stage) {
+  const Segment& only = placed_.segments.front();
+  fill_queues();
+  run(Phase::observe, {{only.count, {stage.step, stage.step}}});
+  anchors_.resize(only.count);
   std::vector<u32>& parents = stopped_;
-  const Resampling resample{spec_.key, first_agent_, stage, out_.data(), anchors_.data(), parents.data()};
-  std::vector<Scaled> factors(count / stage.group);
+  const Resampling resample{only.key, only.first_agent, stage, out_.data(), anchors_.data(), parents.data()};
+  std::vector<Scaled> factors(only.count / stage.group);
   for (u32 group = 0; group < factors.size(); ++group) factors[group] = resample(group);
-  const std::size_t rows = program_.slot_rows;
-  for (u32 slot = 0; slot < count; ++slot) {
+  const std::size_t rows = placed_.shape.kernels.slot_rows;
+  for (u32 slot = 0; slot < only.count; ++slot) {
     if (parents[slot] != slot) std::copy_n(&pool_[parents[slot] * rows], rows, &pool_[slot * rows]);
   }
   return factors;
 }
 
-Records HostEngine::finish(u32 count, u32 horizon, bool with_words) {
-  std::iota(queue_.begin(), queue_.end(), 0);
-  run(Phase::finish, count, {horizon, horizon});
-  Records records{{}, std::vector<u32>(Bins::count), std::vector<OutcomeCount>(spec_.outcomes), {}};
-  for (u32 i = 0; i < spec_.record_words; ++i) {
-    const std::span<const u32> words = column(i, count);
+std::vector<Records> HostEngine::finish(const std::vector<Turn>& turns, bool with_words) {
+  fill_queues();
+  run(Phase::finish, turns);
+  std::vector<Records> records;
+  records.reserve(turns.size());
+  for (u32 segment = 0; segment < turns.size(); ++segment) records.push_back(records_of(segment, with_words));
+  return records;
+}
+
+Records HostEngine::records_of(u32 segment, bool with_words) const {
+  const Shape& shape = placed_.shape;
+  const u32 count = placed_.segments[segment].count;
+  const auto words_of = [&](u32 index) { return column(index, segment, count); };
+  Records records{{},
+                  std::vector<u32>(Bins::of(std::ranges::max(words_of(time_column))) + 1),
+                  std::vector<OutcomeCount>(shape.outcomes),
+                  {}};
+  for (u32 i = 0; i < shape.record_words; ++i) {
+    const std::span<const u32> words = words_of(i);
     records.sums.push_back(sum_of(words));
     if (with_words) records.words.insert(records.words.end(), words.begin(), words.end());
   }
-  for (const u32 time : column(time_column, count)) ++records.time_bins[Bins::of(time)];
+  for (const u32 time : words_of(time_column)) ++records.time_bins[Bins::of(time)];
   for (u32 slot = 0; slot < count; ++slot) {
-    OutcomeCount& outcome = records.outcomes[column(outcome_column, count)[slot]];
+    OutcomeCount& outcome = records.outcomes.at(words_of(outcome_column)[slot]);
     if (outcome.count < examples_kept) {
       const auto i = static_cast<int>(outcome.count);
       outcome.slots[i] = slot;
-      outcome.hashes[i] = {column(spec_.record_words - 1, count)[slot], column(spec_.record_words - 2, count)[slot]};
+      outcome.hashes[i] = {words_of(shape.record_words - 1)[slot], words_of(shape.record_words - 2)[slot]};
     }
     ++outcome.count;
   }
   return records;
 }
 
-void HostEngine::run(Phase phase, u32 count, Steps steps, u32 position) {
-  program_.run(phase, {spec_.key, spec_.tables, pool_.data(), queue_.data() + position, out_.data(), first_agent_,
-                       count, spec_.stride(), program_.slot_rows, steps, trace_});
+void HostEngine::fill_queues() {
+  for (const u32 base : placed_.bases) std::iota(queue_.begin() + base, queue_.end(), 0);
 }
 
-std::span<const u32> HostEngine::column(u32 index, u32 count) const {
-  return std::span(out_).subspan(std::size_t{index} * spec_.stride(), count);
+void HostEngine::run(Phase phase, const std::vector<Turn>& turns, u32 position) {
+  std::vector<Pass> passes = placed_.passes({pool_.data(), queue_.data(), out_.data()}, turns, position);
+  passes.front().trace = trace_;
+  const Launch::Arrays arrays{placed_.params.data(), passes.data()};
+  placed_.shape.kernels.run(phase, {placed_.size(), arrays, arrays});
+}
+
+std::span<const u32> HostEngine::column(u32 index, u32 segment, u32 count) const {
+  return std::span(out_).subspan(placed_.column_at(index, segment), count);
 }
 
 }  // namespace cogens

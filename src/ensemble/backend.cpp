@@ -3,59 +3,32 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
+#include <thread>
 
 #include "cpu/host_engine.hpp"
 #include "cpu/targets.hpp"
+#include "ensemble/cluster.hpp"
 #include "kernels/gpu.hpp"
-#include "reference/program.hpp"
+#include "results/text.hpp"
 
 namespace cogens {
 namespace {
 
-constexpr u64 cpu_batch = 4096;
-constexpr u64 cpu_pool_bytes = 8 << 20;
-constexpr u64 reference_batch = 64;
-constexpr u64 gpu_batch = 1 << 21;
 constexpr unsigned gpu_workers = 2;  // one's full batch fills the device while the other's last agents finish
 
 /// Steps that one CPU thread takes in about the time that CUDA needs to start.
 constexpr double small_study_steps = 1e8;
 
-u64 ceil_div(u64 a, u64 b) { return (a + b - 1) / b; }
-
-/// Batches of at most `most` agents, in whole packs of lanes or whole groups, that share out evenly among the workers.
-u32 batch_size(const Cell& cell, const Options& options, unsigned workers, u64 most, u64 lanes) {
-  if (cell.group > 0) lanes = cell.group;
-  most = std::max(most / lanes, u64{1}) * lanes;
-  const u64 batches = ceil_div(ceil_div(cell.agents, most), workers) * workers;
-  const u64 even = ceil_div(ceil_div(cell.agents, batches), lanes) * lanes;
-  const u64 asked = cell.group > 0 ? ceil_div(options.batch, cell.group) * cell.group : options.batch;
-  return static_cast<u32>(std::min({even, cell.agents, asked > 0 ? asked : even}));
-}
-
-unsigned threads_for(const Options& options) {
-  if (options.threads > max_threads) {
-    throw InputError(fmt::format("--threads is {}; choose at most {}", options.threads, max_threads));
-  }
-  return options.threads > 0 ? options.threads : available_threads();
-}
-
-std::string host_device(const std::string& kind, unsigned threads) {
-  return fmt::format("{}, {}, {} thread{}", cpu_name(), kind, threads, threads == 1 ? "" : "s");
-}
-
-Backend reference_backend(const Cell& cell, const Options& options, const std::string& choice) {
-  if (cell.model.rare)
-    throw InputError("rare.enabled is true, but the reference backend does not split agents; choose another backend");
+Backend host_backend(const std::string& name, const std::string& kind, const Options& options) {
   const unsigned threads = threads_for(options);
-  return {
-      "reference",
-      host_device("float64", threads),
-      choice,
-      threads,
-      batch_size(cell, options, threads, reference_batch, 1),
-      {.refill = 100, .start_slice = max_lanes},
-      [&cell](const EngineSpec& spec) { return std::make_unique<HostEngine>(spec, reference::program(cell.model)); }};
+  return {name,
+          fmt::format("{}, {}, {} thread{}", cpu_name(), kind, threads, threads == 1 ? "" : "s"),
+          "",
+          std::nullopt,
+          reference_costs,
+          {.agents = 4096, .bytes = 8 << 20, .asked = options.batch},
+          std::vector<Backend::Worker>(threads, [] { return std::make_unique<HostEngine>(); })};
 }
 
 HostTarget host_target(const std::string& simd) {
@@ -69,78 +42,141 @@ HostTarget host_target(const std::string& simd) {
   throw InputError(fmt::format("--simd is {}; on this CPU choose auto, {}", simd, fmt::join(names, ", ")));
 }
 
-Backend cpu_backend(const Cell& cell, const Options& options, const std::string& choice) {
+Backend cpu_backend(const Options& options) {
   const auto [target, name] = host_target(options.simd);
-  const Kernels kernels = cell.model.kernels(target, cell.model.params.get());
-  const unsigned threads = threads_for(options);
-  const u64 most = std::min(cpu_batch, cpu_pool_bytes / (kernels.slot_rows * sizeof(Row)));
-  return {"cpu",
-          host_device(name, threads),
-          choice,
-          threads,
-          batch_size(cell, options, threads, most, kernels.lanes),
-          {.refill = 2, .start_slice = max_lanes},
-          [program = compiled_program(cell.model, target)](const EngineSpec& spec) {
-            return std::make_unique<HostEngine>(spec, program);
-          }};
+  Backend backend = host_backend("cpu", name, options);
+  backend.target = target;
+  backend.costs.refill = 2;
+  if (target == Target::gpu_layout) backend.limits.batches = 16;  // so that shared launches are checked too
+  return backend;
 }
 
-Backend gpu_backend(const Cell& cell, const Options& options, const gpu::Device& device, const std::string& choice) {
-  const Model& model = cell.model;
-  const Kernels kernels = model.kernels(Target::cuda, model.params.get());
-  const u64 agent_bytes = kernels.slot_rows * sizeof(Row) + (model.record_words() + 16) * sizeof(u32);
-  const u64 most =
-      std::min({gpu_batch, device.free_bytes / 2 / gpu_workers / agent_bytes, (u64{1} << 31) / kernels.slot_rows});
-  return {"gpu",
-          device.name,
-          choice,
-          gpu_workers,
-          batch_size(cell, options, gpu_workers, most, kernels.lanes),
-          {.refill = 30, .start_slice = 1 << 17},
-          [kernels, &model](const EngineSpec& spec) { return gpu::make_engine(spec, kernels, model.params.get()); }};
+/// The devices, or if there is none to use, the reason.
+std::pair<std::vector<gpu::Device>, std::string> open_devices(const Options& options) {
+  const gpu::Census census = gpu::count_devices();
+  if (!census.problem.empty()) return {{}, census.problem};
+  std::vector<int> numbers = options.devices;
+  if (numbers.empty()) {
+    numbers.resize(static_cast<std::size_t>(census.devices));
+    std::iota(numbers.begin(), numbers.end(), 0);
+  }
+  if (options.cluster != nullptr) numbers = own_devices(numbers, options.cluster->neighbourhood());
+  std::vector<gpu::Device> devices;
+  std::string problem;
+  for (const int number : numbers) {
+    if (number < 0 || number >= census.devices || std::ranges::count(numbers, number) > 1) {
+      throw InputError(
+          fmt::format("--devices has {}; choose different numbers from 0 to {}", number, census.devices - 1));
+    }
+    const gpu::Device device = gpu::open_device(number);
+    if (device.problem.empty()) {
+      devices.push_back(device);
+    } else {
+      problem = fmt::format("for device {}, {}", number, device.problem);
+      if (!options.devices.empty()) return {{}, problem};
+    }
+  }
+  return {devices, problem};
+}
+
+Backend gpu_backend(const std::vector<gpu::Device>& devices, const Options& options) {
+  const u64 free_bytes = std::ranges::min(devices, {}, &gpu::Device::free_bytes).free_bytes;
+  Backend backend{"gpu",
+                  "",
+                  "",
+                  Target::cuda,
+                  {.refill = 30, .start_slice = 1 << 17},
+                  {.agents = 1 << 21, .bytes = free_bytes / 2 / gpu_workers, .batches = 2048, .asked = options.batch},
+                  {}};
+  std::vector<std::string> names;
+  names.reserve(devices.size());
+  for (const gpu::Device& device : devices) names.push_back(device.name);
+  backend.device = counted_names(names);
+  for (unsigned worker = 0; worker < gpu_workers; ++worker) {
+    for (const gpu::Device& device : devices)
+      backend.workers.emplace_back([number = device.number] { return gpu::make_engine(number); });
+  }
+  return backend;
+}
+
+void check_options(const Options& options) {
+  const std::string& wanted = options.backend;
+  if (wanted != "auto" && wanted != "gpu" && wanted != "cpu" && wanted != "reference")
+    throw InputError(fmt::format("--backend is {}; choose auto, gpu, cpu or reference", wanted));
+  if (options.simd != "auto" && wanted != "auto" && wanted != "cpu")
+    throw InputError(fmt::format("--simd has no effect with --backend {}; remove one of them", wanted));
+  if (!options.devices.empty() && ((wanted != "auto" && wanted != "gpu") || options.simd != "auto"))
+    throw InputError("--devices names GPUs, so it has no effect with a backend on the CPU; remove one of them");
+}
+
+/// Returns whether the cell runs on the reference.
+bool check_cell(const Plan& plan, std::size_t index, const Options& options) {
+  const Model& model = plan.outline(index).model;
+  const auto refuse = [&](const std::string& why) { return InputError(plan.place(index) + why); };
+  if (options.backend != "reference" && model.only_reference.empty()) {
+    if (model.outside_envelope.empty()) return false;
+    throw refuse(model.outside_envelope + ", or use --backend reference, which has no such limit");
+  }
+  if (options.backend != "reference" && (options.backend != "auto" || options.simd != "auto"))
+    throw refuse(model.only_reference + ", so this study runs only with --backend reference or auto");
+  if (!model.reference) throw refuse("this learner has no reference; choose another backend");
+  if (model.rare)
+    throw refuse("rare.enabled is true, but the reference backend does not split agents; choose another backend");
+  return true;
+}
+
+/// At most, in steps of OL-DL.
+double work_left(const Plan& plan, const Ledger& ledger, Shard shard) {
+  double steps = 0;
+  for (std::size_t index = 0; index < plan.size(); ++index) {
+    const Cell& cell = plan.outline(index);
+    const Model& model = cell.model;
+    double agents = static_cast<double>(cell.agents + (model.rare ? cell.rare().agents : 0)) / shard.count;
+    if (!ledger.empty())
+      agents -= static_cast<double>(ledger[index][Part::plain].tally.agents + ledger[index][Part::split].tally.agents);
+    steps += agents * (model.usual_steps > 0 ? model.usual_steps : model.horizon) * model.step_cost;
+  }
+  return steps;
 }
 
 }  // namespace
 
-Backend choose_backend(const Cell& cell, const Options& options) {
-  const std::string& wanted = options.backend;
-  if (wanted != "auto" && wanted != "gpu" && wanted != "cpu" && wanted != "reference") {
-    throw InputError(fmt::format("--backend is {}; choose auto, gpu, cpu or reference", wanted));
-  }
-  if (options.simd != "auto" && wanted != "auto" && wanted != "cpu") {
-    throw InputError(fmt::format("--simd has no effect with --backend {}; remove one of them", wanted));
-  }
-  if (wanted == "reference") return reference_backend(cell, options, "");
-  if (!cell.model.only_reference.empty()) {
-    if (wanted == "auto" && options.simd == "auto") return reference_backend(cell, options, cell.model.only_reference);
-    throw InputError(cell.model.only_reference + ", so this study runs only with --backend reference or auto");
-  }
-  if (!cell.model.outside_envelope.empty()) {
-    throw InputError(cell.model.outside_envelope + ", or use --backend reference, which has no such limit");
-  }
-  if (wanted == "cpu") return cpu_backend(cell, options, "");
-  if (options.simd != "auto") return cpu_backend(cell, options, "--simd was given");
-  const Model& model = cell.model;
-  const double agent_steps = (model.usual_steps > 0 ? model.usual_steps : model.horizon) * model.step_cost;
-  if (wanted == "auto" && static_cast<double>(cell.agents) * agent_steps <= small_study_steps * threads_for(options)) {
-    return cpu_backend(cell, options, "the study is too small to repay starting a GPU");
-  }
-  const gpu::Device device = gpu::find_device();
-  if (device.problem.empty()) return gpu_backend(cell, options, device, wanted == "auto" ? "a GPU is present" : "");
-  if (wanted == "auto") return cpu_backend(cell, options, "no GPU: " + device.problem);
-  throw InputError(
-      fmt::format("--backend gpu needs a CUDA device, but {}; --backend cpu gives the same results", device.problem));
+unsigned threads_for(const Options& options) {
+  if (options.threads > max_threads)
+    throw InputError(fmt::format("--threads is {}; choose at most {}", options.threads, max_threads));
+  if (options.threads > 0) return options.threads;
+  if (options.cluster == nullptr) return available_threads();
+  // Ranks that are not bound to CPUs of their own share the machine's.
+  const unsigned ranks = options.cluster->neighbourhood().count;
+  return std::min(available_threads(), (std::max(1U, std::thread::hardware_concurrency()) + ranks - 1) / ranks);
 }
 
-EngineSpec engine_spec(const Cell& cell, u32 capacity) {
-  const Model& model = cell.model;
-  return {.key = RandomKey::from_seed(cell.seed),
-          .tables = model.tables.data(),
-          .table_rows = model.tables.size(),
-          .capacity = capacity,
-          .outcomes = static_cast<u32>(model.outcomes.size()),
-          .record_words = model.record_words(),
-          .curve_words = static_cast<u32>(model.curves.size())};
+Backend named_backend(const std::string& name, const Options& options) {
+  if (name == "reference") return host_backend(name, "float64", options);
+  if (name == "cpu") return cpu_backend(options);
+  const auto [devices, problem] = open_devices(options);
+  if (!devices.empty()) return gpu_backend(devices, options);
+  throw InputError(fmt::format("{} needs a CUDA device, but {}; --backend cpu gives the same results",
+                               options.devices.empty() ? "--backend gpu" : "--devices", problem));
+}
+
+Backend choose_backend(const Plan& plan, const Options& options, const Ledger& ledger) {
+  check_options(options);
+  bool only_reference = true;
+  for (std::size_t index = 0; index < plan.size(); ++index) only_reference &= check_cell(plan, index, options);
+  if (options.backend != "auto") return named_backend(options.backend, options);
+  const auto because = [](Backend backend, const std::string& reason) {
+    backend.choice = reason;
+    return backend;
+  };
+  if (only_reference) return because(named_backend("reference", options), plan.outline(0).model.only_reference);
+  if (!options.devices.empty()) return because(named_backend("gpu", options), "--devices was given");
+  if (options.simd != "auto") return because(cpu_backend(options), "--simd was given");
+  if (work_left(plan, ledger, options.shard) <= small_study_steps * threads_for(options))
+    return because(cpu_backend(options), "the study is too small to repay starting a GPU");
+  const auto [devices, problem] = open_devices(options);
+  return devices.empty() ? because(cpu_backend(options), "no GPU: " + problem)
+                         : because(gpu_backend(devices, options), "a GPU is present");
 }
 
 }  // namespace cogens

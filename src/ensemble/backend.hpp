@@ -1,28 +1,50 @@
-// Choosing where a cell runs, and in what batches.
+// Choosing where a study runs.
 #pragma once
 
 #include <functional>
 #include <memory>
 
-#include "cogens/engine.hpp"
 #include "cogens/run.hpp"
 #include "ensemble/batch.hpp"
+#include "statistics/ledger.hpp"
 
 namespace cogens {
 
-struct Backend {
-  std::string name, device;
-  std::string choice;  ///< why `auto` took it
-  unsigned workers;
-  u32 batch;  ///< agents
-  PassCosts costs;
-  /// Called once on each worker's thread.
-  std::function<std::unique_ptr<Engine>(const EngineSpec&)> make_engine;
+/// The most that one job may have.
+struct JobLimits {
+  u64 agents;
+  u64 bytes;
+  u32 batches = 1;
+  u32 asked = 0;  ///< agents in a batch, if the user said
 };
 
-/// Throws InputError if the backend cannot run here, or would be biased for this cell. The cell must outlive it.
-Backend choose_backend(const Cell& cell, const Options& options);
+inline constexpr JobLimits reference_limits{.agents = 64, .bytes = 8 << 20};
+inline constexpr PassCosts reference_costs{.refill = 100, .start_slice = max_lanes};
 
-EngineSpec engine_spec(const Cell& cell, u32 capacity);
+struct Backend {
+  /// Called once, on the worker's own thread.
+  using Worker = std::function<std::unique_ptr<Engine>()>;
+
+  std::string name, device;
+  std::string choice;            ///< why `auto` took it
+  std::optional<Target> target;  ///< none for the reference
+  PassCosts costs;
+  JobLimits limits;
+  std::vector<Worker> workers;
+
+  /// A cell that only the reference can run goes there, whatever the others do.
+  [[nodiscard]] std::optional<Target> target_for(const Cell& cell) const {
+    return cell.model.only_reference.empty() ? target : std::nullopt;
+  }
+};
+
+unsigned threads_for(const Options& options);
+
+/// "gpu", "cpu" or "reference". Throws InputError if it cannot run here.
+Backend named_backend(const std::string& name, const Options& options);
+
+/// Throws InputError if the backend cannot run here, or would be biased for a cell. `auto` goes by the work that the
+/// ledger lacks, if one is given.
+Backend choose_backend(const Plan& plan, const Options& options, const Ledger& ledger = {});
 
 }  // namespace cogens

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "statistics/fits.hpp"
 
@@ -14,8 +15,8 @@ namespace {
 /// steps wastes h n / 2 of its work and spends `cost` / n on refilling, which is least at n = √(2 cost / h).
 class Pacer {
  public:
-  Pacer(const Model& model, double refill)
-      : stops_(model.stops), cost_(refill / model.step_cost), longest_(std::max(shortest, 4096 / model.step_cost)) {}
+  Pacer(const Model& model, bool stops, double refill)
+      : stops_(stops), cost_(refill / model.step_cost), longest_(std::max(shortest, 4096 / model.step_cost)) {}
 
   [[nodiscard]] Steps next(u32 from, u32 limit) const {
     // No pass outlasts a quarter of the time so far, since agents may begin to stop at any moment.
@@ -39,28 +40,6 @@ class Pacer {
   double exposure_ = 0, stopped_ = 0;  // recent agent-steps, and the stops among them
 };
 
-/// Builds the curves. A stopped agent is observed once more, at the next mark, and counts with that value ever after.
-class CurveRecorder {
- public:
-  CurveRecorder(u32 agents, std::size_t quantities) : watched_(agents), settled_(quantities) {}
-
-  MarkTally observe(Engine& engine, u32 running, u32 step) {
-    if (watched_ == 0) return {0, settled_};
-    const Observation observation = engine.observe(running, watched_, step);
-    watched_ = running;
-    MarkTally mark{running, {}};
-    for (std::size_t i = 0; i < settled_.size(); ++i) {
-      settled_[i] += Moments(observation.stopped[i]);
-      mark.quantities.push_back(Moments(observation.running[i]) += settled_[i]);
-    }
-    return mark;
-  }
-
- private:
-  u32 watched_;
-  std::vector<Moments> settled_;
-};
-
 /// Each group's estimate is the product of its stages' factors.
 class GroupEstimates {
  public:
@@ -81,73 +60,212 @@ class GroupEstimates {
   std::vector<Scaled> products_;
 };
 
-void add_records(Records records, Batch& batch) {
-  Tally& tally = batch.tally;
-  tally.agents = batch.count;
-  for (const Sums& sums : records.sums) tally.record.emplace_back(sums);
-  tally.time_bins.assign(records.time_bins.begin(), records.time_bins.end());
-  for (u32 outcome = 0; outcome < records.outcomes.size(); ++outcome) {
-    const OutcomeCount& found = records.outcomes[outcome];
-    if (found.count == 0) continue;
-    OutcomeTally& kept = tally.outcomes[outcome];
-    kept.count = found.count;
-    for (int i = 0; i < static_cast<int>(std::min(found.count, examples_kept)); ++i) {
-      kept.examples.push_back(
-          {batch.first_agent + found.slots[i], u64{found.hashes[i].high} << 32 | found.hashes[i].low});
-    }
+/// One batch on its way to the horizon. It says what it needs next, and is told how that went.
+class Course {
+ public:
+  Course(std::shared_ptr<const Cell> cell, Batch& batch, std::optional<Target> target, double refill)
+      : cell_(std::move(cell)),
+        batch_(&batch),
+        program_(program_of(*cell_, batch.part, target)),
+        pacer_(cell_->model, cell_->model.stops || splits(), refill),
+        running_(batch.count),
+        watched_(batch.count),
+        settled_(cell_->model.curves.size()) {
+    if (batch.part != Part::pilot) marks_ = splits() ? cell_->rare().stages : cell_->marks;
   }
-  batch.words = std::move(records.words);
-}
+
+  [[nodiscard]] bool splits() const { return batch_->part == Part::split; }
+  [[nodiscard]] bool needs_words() const { return cell_->model.fits && batch_->part == Part::plain; }
+  [[nodiscard]] Shape shape() const { return shape_of(cell_->model, program_.kernels); }
+  [[nodiscard]] Segment segment() const { return segment_of(*cell_, program_, first_agent(), batch_->count); }
+  /// In agents' worth of work.
+  [[nodiscard]] double remaining() const { return running_ * (1 - 1.0 * step_ / horizon()); }
+
+  [[nodiscard]] Turn next_advance() const {
+    const u32 limit = marks_.empty() ? horizon() : marks_.front();
+    return running_ > 0 && step_ < limit ? Turn{running_, pacer_.next(step_, limit)} : Turn{};
+  }
+
+  /// Returns about how many steps were taken.
+  u64 advanced(const Turn& turn, u32 running) {
+    if (turn.count == 0) return 0;
+    pacer_.record(turn.steps, turn.count, running);
+    running_ = running;
+    step_ = turn.steps.to;
+    return cell_->model.self_paced ? 0 : u64{turn.count + running} * (turn.steps.to - turn.steps.from) / 2;
+  }
+
+  [[nodiscard]] bool at_mark() const { return !marks_.empty() && (running_ == 0 || step_ == marks_.front()); }
+
+  [[nodiscard]] Turn next_observation() const {
+    return at_mark() ? Turn{watched_, {marks_.front(), marks_.front()}, running_} : Turn{};
+  }
+
+  /// A stopped agent is observed once more, at the next mark, and counts with that value ever after.
+  void observed(const Observation& observation) {
+    if (!at_mark()) return;
+    MarkTally mark{running_, {}};
+    mark.quantities.reserve(settled_.size());
+    for (std::size_t i = 0; i < settled_.size(); ++i) {
+      settled_[i] += Moments(observation.stopped[i]);
+      mark.quantities.push_back(Moments(observation.running[i]) += settled_[i]);
+    }
+    watched_ = running_;
+    const std::size_t marks = running_ == 0 ? marks_.size() : 1;
+    batch_->tally.marks.insert(batch_->tally.marks.end(), marks, mark);
+    marks_ = marks_.subspan(marks);
+  }
+
+  /// The batch must be the engine's only one.
+  void split(Engine& engine) {
+    step_ = marks_.front();
+    marks_ = marks_.subspan(1);
+    estimates_.multiply(engine.split({step_, cell_->rare().group, false}));
+    running_ = engine.advance({{batch_->count, {step_, step_}}}).front();  // only to queue those that run
+  }
+
+  void split_last(Engine& engine) {
+    estimates_.multiply(engine.split({horizon(), cell_->rare().group, true}));
+    estimates_.add_to(batch_->tally);
+  }
+
+  [[nodiscard]] Turn last_turn() const { return {batch_->count, {horizon(), horizon()}}; }
+
+  /// Returns the steps that `advanced` could not tell.
+  u64 finished(Records records) {
+    Tally& tally = batch_->tally;
+    tally.agents = batch_->count;
+    for (const Sums& sums : records.sums) tally.record.emplace_back(sums);
+    tally.time_bins.assign(records.time_bins.begin(), records.time_bins.end());
+    for (u32 outcome = 0; outcome < records.outcomes.size(); ++outcome) {
+      const OutcomeCount& found = records.outcomes[outcome];
+      if (found.count == 0) continue;
+      OutcomeTally& kept = tally.outcomes[outcome];
+      kept.count = found.count;
+      for (int i = 0; i < static_cast<int>(std::min(found.count, examples_kept)); ++i)
+        kept.examples.push_back(
+            {first_agent() + found.slots[i], u64{found.hashes[i].high} << 32 | found.hashes[i].low});
+    }
+    batch_->words = std::move(records.words);
+    const Model& model = cell_->model;
+    for (u32 slot = 0; model.fits && needs_words() && slot < batch_->count; ++slot)
+      add_fit(model, *model.fits, first_agent() + slot, batch_->record(slot), tally.fits);
+    return model.self_paced ? static_cast<u64>(tally.record[steps_column].sum) : 0;
+  }
+
+ private:
+  [[nodiscard]] u32 horizon() const { return cell_->model.horizon; }
+  [[nodiscard]] u64 first_agent() const { return cell_->first_of(batch_->part) + batch_->from; }
+
+  std::shared_ptr<const Cell> cell_;
+  Batch* batch_;
+  Program program_;
+  Pacer pacer_;
+  u32 step_ = 0, running_, watched_;
+  std::span<const u32> marks_;  ///< those to come
+  std::vector<Moments> settled_;
+  GroupEstimates estimates_;
+};
+
+/// The courses of one job. They need not be at the same step to share a launch.
+class Convoy {
+ public:
+  Convoy(std::vector<Course> courses, Engine& engine) : courses_(std::move(courses)), engine_(engine) {}
+
+  bool start(u32 slice, const PassMonitor& monitor) {
+    const std::vector<Segment> segments = each(&Course::segment);
+    engine_.load({courses_.front().shape(), segments});
+    const u32 largest = std::ranges::max(segments, {}, &Segment::count).count;
+    for (u32 from = 0; from < largest; from += slice) {
+      engine_.start(from, from + slice);
+      if (!monitor(0, 0)) return false;
+    }
+    return true;
+  }
+
+  bool run(const PassMonitor& monitor) {
+    for (bool moved = true; moved;) {
+      const double before = remaining();
+      u64 steps = 0;
+      moved = visit_marks();
+      const std::vector<Turn> turns = each(&Course::next_advance);
+      if (std::ranges::any_of(turns, &Turn::count)) {
+        const std::vector<u32> running = engine_.advance(turns);
+        for (std::size_t i = 0; i < turns.size(); ++i) steps += courses_[i].advanced(turns[i], running[i]);
+        moved = true;
+      }
+      if (!monitor(steps, before - remaining())) return false;
+    }
+    return true;
+  }
+
+  void finish(bool with_words, const PassMonitor& monitor) {
+    if (courses_.front().splits()) courses_.front().split_last(engine_);
+    std::vector<Records> records =
+        engine_.finish(each(&Course::last_turn), with_words || std::ranges::any_of(courses_, &Course::needs_words));
+    for (std::size_t i = 0; i < records.size(); ++i) monitor(courses_[i].finished(std::move(records[i])), 0);
+  }
+
+ private:
+  template <class T>
+  std::vector<T> each(T (Course::*ask)() const) const {
+    std::vector<T> answers;
+    answers.reserve(courses_.size());
+    for (const Course& course : courses_) answers.push_back((course.*ask)());
+    return answers;
+  }
+
+  [[nodiscard]] double remaining() const {
+    double agents = 0;
+    for (const Course& course : courses_) agents += course.remaining();
+    return agents;
+  }
+
+  /// Returns whether any course was at one.
+  bool visit_marks() {
+    if (std::ranges::none_of(courses_, &Course::at_mark)) return false;
+    if (courses_.front().splits()) {
+      courses_.front().split(engine_);
+    } else {
+      const std::vector<Observation> observations = engine_.observe(each(&Course::next_observation));
+      for (std::size_t i = 0; i < courses_.size(); ++i) courses_[i].observed(observations[i]);
+    }
+    return true;
+  }
+
+  std::vector<Course> courses_;
+  Engine& engine_;
+};
 
 }  // namespace
 
-bool run_batch(const Cell& cell, Engine& engine, const PassCosts& costs, bool with_words, const PassMonitor& monitor,
-               Batch& batch) {
-  const u32 horizon = cell.model.horizon;
-  Pacer pacer(cell.model, costs.refill);
-  u32 running = batch.count;
-  u32 step = 0;
-  const auto remaining = [&] { return running * (1 - 1.0 * step / horizon); };
-  const auto advance_to = [&](u32 limit) {
-    while (running > 0 && step < limit) {
-      const Steps steps = pacer.next(step, limit);
-      const u32 before = running;
-      const double remaining_before = remaining();
-      running = engine.advance(running, steps);
-      step = steps.to;
-      pacer.record(steps, before, running);
-      const u64 taken = cell.model.self_paced ? 0 : u64{before + running} * (steps.to - steps.from) / 2;
-      if (!monitor(taken, remaining_before - remaining())) return false;
-    }
-    return true;
-  };
+Program program_of(const Cell& cell, Part part, std::optional<Target> target) {
+  if (!target) return reference::program(cell.model);
+  const std::shared_ptr<const void>& params = part == Part::split ? cell.rare().params : cell.model.params;
+  return {cell.model.kernels(*target, params.get()), params};
+}
 
-  for (u32 from = 0; from < batch.count; from += costs.start_slice) {
-    engine.start(batch.first_agent, from, std::min(from + costs.start_slice, batch.count));
-    if (!monitor(0, 0)) return false;
+Shape shape_of(const Model& model, const Kernels& kernels) {
+  return {kernels, static_cast<u32>(model.outcomes.size()), model.record_words(),
+          static_cast<u32>(model.curves.size())};
+}
+
+Segment segment_of(const Cell& cell, const Program& program, u64 first_agent, u32 count) {
+  const std::vector<Row>& tables = cell.model.tables;
+  return {RandomKey::from_seed(cell.seed), program.params.get(), tables.data(), tables.size(), first_agent, count};
+}
+
+bool run_job(const Plan& plan, Engine& engine, std::optional<Target> target, const PassCosts& costs,
+             const PassMonitor& monitor, Job& job) {
+  std::vector<Course> courses;
+  courses.reserve(job.batches.size());
+  for (Batch& batch : job.batches) courses.emplace_back(plan.load(batch.cell), batch, target, costs.refill);
+  Convoy convoy(std::move(courses), engine);
+  if (!convoy.start(costs.start_slice, monitor) || !convoy.run(monitor)) return false;
+  convoy.finish(job.with_words, monitor);
+  for (Batch& batch : job.batches) {
+    if (!job.with_words) batch.words = std::vector<u32>();
   }
-  CurveRecorder curves(batch.count, cell.model.curves.size());
-  GroupEstimates estimates;
-  for (const u32 mark : cell.marks) {
-    if (!advance_to(mark)) return false;
-    if (cell.group == 0) {
-      batch.tally.marks.push_back(curves.observe(engine, running, mark));
-    } else {
-      const double remaining_before = remaining();
-      estimates.multiply(engine.split(batch.count, {mark, cell.group, false}));
-      step = mark;
-      running = engine.advance(batch.count, {mark, mark});  // only to queue those that run
-      monitor(0, remaining_before - remaining());
-    }
-  }
-  if (!advance_to(horizon)) return false;
-  if (cell.group > 0) estimates.multiply(engine.split(batch.count, {horizon, cell.group, true}));
-  estimates.add_to(batch.tally);
-  const std::optional<FitPlan>& fits = cell.model.fits;
-  add_records(engine.finish(batch.count, horizon, with_words || fits), batch);
-  for (u32 slot = 0; fits && slot < batch.count; ++slot)
-    add_fit(cell.model, *fits, batch.first_agent + slot, batch.record(slot), batch.tally.fits);
-  if (cell.model.self_paced) monitor(static_cast<u64>(batch.tally.record[steps_column].sum), 0);
   return true;
 }
 

@@ -1,20 +1,25 @@
-// One batch of consecutive agents, from start to finish, on any engine.
+// Batches of consecutive agents, from start to finish, on any engine.
 #pragma once
 
 #include <functional>
 #include <optional>
 
+#include "reference/program.hpp"
+#include "statistics/ranges.hpp"
 #include "statistics/tally.hpp"
-#include "study/cell.hpp"
+#include "study/plan.hpp"
 
 namespace cogens {
 
 struct Batch {
-  u64 first_agent;
+  u32 cell;
+  Part part;
+  u64 from;  ///< counted from the part's first agent
   u32 count;
   Tally tally = {};
   std::vector<u32> words = {};  ///< the records, if asked for
 
+  [[nodiscard]] Span span() const { return {from, from + count}; }
   [[nodiscard]] u32 word(u32 column, u32 slot) const { return words[std::size_t{column} * count + slot]; }
   [[nodiscard]] std::vector<u32> record(u32 slot) const {
     std::vector<u32> columns(words.size() / count);
@@ -23,18 +28,30 @@ struct Batch {
   }
 };
 
+/// What one worker does at a time: a batch, or on a GPU those of several cells of one Shape, which share its launches.
+struct Job {
+  u64 ticket;
+  bool with_words;
+  std::vector<Batch> batches;
+};
+
 /// What a backend's passes cost, which decides how the work is cut up.
 struct PassCosts {
   double refill;    ///< of saving, queueing and reloading an agent, in steps of OL-DL
   u32 start_slice;  ///< agents to set up between two chances to stop; a multiple of `max_lanes`
 };
 
+/// For a target, or without one for the reference.
+Program program_of(const Cell& cell, Part part, std::optional<Target> target);
+Shape shape_of(const Model& model, const Kernels& kernels);
+Segment segment_of(const Cell& cell, const Program& program, u64 first_agent, u32 count);
+
 /// Told after each pass how many steps it took and how many agents' worth of work that did. Returns whether to go on.
 using PassMonitor = std::function<bool(u64 steps, double agents)>;
 
-/// Fills in the batch's results. Returns false if the monitor stopped it: the agents that had finished by then would
+/// Fills in the batches' results. Returns false if the monitor stopped it: the agents that had finished by then would
 /// be a biased sample, so nothing of it counts.
-bool run_batch(const Cell& cell, Engine& engine, const PassCosts& costs, bool with_words, const PassMonitor& monitor,
-               Batch& batch);
+bool run_job(const Plan& plan, Engine& engine, std::optional<Target> target, const PassCosts& costs,
+             const PassMonitor& monitor, Job& job);
 
 }  // namespace cogens

@@ -7,29 +7,46 @@
 #include "cogens/run.hpp"
 #include "cogens/trace.hpp"
 #include "cpu/host_engine.hpp"
-#include "ensemble/backend.hpp"
-#include "reference/program.hpp"
+#include "ensemble/batch.hpp"
 #include "results/stored.hpp"
+#include "results/tables.hpp"
 
 namespace cogens {
 namespace {
 
-/// The records of the agent when it is run as the ensemble ran it, without a trace.
-Records run_whole(HostEngine& engine, u64 agent, u32 horizon) {
-  constexpr u64 pass_steps = 4096;
-  engine.start(agent, 0, 1);
-  for (u64 step = 0, running = 1; running > 0 && step < horizon; step += pass_steps) {
-    running = engine.advance(1, {static_cast<u32>(step), static_cast<u32>(std::min<u64>(step + pass_steps, horizon))});
+/// An engine with one agent.
+class LoneAgent {
+ public:
+  LoneAgent(const Cell& cell, std::optional<Target> target, u64 agent, Trace* trace = nullptr)
+      : horizon_(cell.model.horizon), program_(program_of(cell, Part::plain, target)) {
+    engine_.load({shape_of(cell.model, program_.kernels), {segment_of(cell, program_, agent, 1)}});
+    if (trace != nullptr) engine_.trace_into(*trace);
+    engine_.start(0, 1);
   }
-  return engine.finish(1, horizon, true);
-}
+
+  [[nodiscard]] bool running() const { return running_ && step_ < horizon_; }
+
+  void advance(u32 steps) {
+    const u32 from = std::exchange(step_, step_ + std::min(steps, horizon_ - step_));
+    running_ = engine_.advance({{1, {from, step_}}}).front() > 0;
+  }
+
+  std::vector<Sums> observe(u32 step) { return engine_.observe({{1, {step, step}, 1}}).front().running; }
+  Records finish() { return engine_.finish({{1, {horizon_, horizon_}}}, true).front(); }
+
+ private:
+  u32 horizon_, step_ = 0;
+  bool running_ = true;
+  Program program_;
+  HostEngine engine_;
+};
 
 u64 hash_of(const Records& records) {
   return u64{records.words.back()} << 32 | records.words[records.words.size() - 2];
 }
 
 std::string cell_text(const Column& column, u32 word) {
-  if (!column.labels.empty()) return column.labels.at(word);
+  if (!column.labels.empty()) return csv_text(column.labels.at(word));
   // The digits that a float holds, and those of the offset in front of them.
   const int digits =
       column.offset == 0 ? 7 : 6 + static_cast<int>(std::log10(1 + std::abs(column.offset / column.unit)));
@@ -38,35 +55,33 @@ std::string cell_text(const Column& column, u32 word) {
 }
 
 /// A step's events, then the state that it left. Without events, it is the agent before its first step.
-std::string trace_line(const Model& model, HostEngine& engine, u32 step, std::span<const u32> events) {
+std::string trace_line(const Model& model, LoneAgent& agent, u32 step, std::span<const u32> events) {
   std::string line = std::to_string(step);
   for (std::size_t i = 0; i < model.trace.size(); ++i) {
     line += "," + (events.empty() ? "" : cell_text(model.trace[i], events[i]));
   }
-  const Observation state = engine.observe(1, 1, step);
+  const std::vector<Sums> state = agent.observe(step);
   for (std::size_t i = 0; i < model.curves.size(); ++i) {
-    if (model.curves[i].listed) line += "," + cell_text(model.curves[i], static_cast<u32>(state.running[i].sum));
+    if (model.curves[i].listed) line += "," + cell_text(model.curves[i], static_cast<u32>(state[i].sum));
   }
   return line + '\n';
 }
 
 /// Runs the agent a step at a time.
-void write_trace(const Model& model, HostEngine& engine, u64 agent, Trace& trace, std::ostream& csv) {
+void write_trace(const Model& model, LoneAgent& agent, Trace& trace, std::ostream& csv) {
   csv << "step";
   for (const auto* columns : {&model.trace, &model.curves}) {
     for (const Column& column : *columns) {
-      if (column.listed) csv << ',' << column.name;
+      if (column.listed) csv << ',' << csv_text(column.name);
     }
   }
   csv << '\n';
-  engine.trace_into(trace);
-  engine.start(agent, 0, 1);
-  if (!model.curves.empty()) csv << trace_line(model, engine, 0, {});
+  if (!model.curves.empty()) csv << trace_line(model, agent, 0, {});
   u32 rows = 0;
-  for (u32 step = 0, running = 1; running > 0 && step < model.horizon && csv; ++step) {
-    running = engine.advance(1, {step, step + 1});
+  while (agent.running() && csv) {
+    agent.advance(1);
     for (std::size_t at = 0; at < trace.rows.size(); at += model.trace.size()) {
-      csv << trace_line(model, engine, ++rows, std::span(trace.rows).subspan(at));
+      csv << trace_line(model, agent, ++rows, std::span(trace.rows).subspan(at));
     }
     trace.rows.clear();
   }
@@ -86,20 +101,19 @@ std::vector<Picture> painted(const Model& model, std::span<const float> pixels) 
 
 }  // namespace
 
-Replay replay(const std::filesystem::path& folder, u64 agent, std::ostream& csv) {
+Replay replay(const std::filesystem::path& folder, u64 agent, std::ostream& csv, u64 cell) {
   const DefaultFloatEnvironment environment;
   const StoredRun stored(folder);
-  const Cell cell = resolve(stored.study());
-  const Model& model = cell.model;
-  if (agent < cell.first_agent || agent - cell.first_agent >= stored.agents()) {
-    throw InputError(fmt::format("{} has no agent {}; choose one of its {} agents, which start at {}", folder.string(),
-                                 agent, stored.agents(), cell.first_agent));
-  }
-  const std::optional<u64> expected = stored.agent_digest(cell, agent);
+  const Cell resolved = resolve(stored.study(cell));
+  const Model& model = resolved.model;
+  const std::optional<u64> expected = stored.agent_digest(cell, resolved, agent);
+  const bool on_reference = stored.backend() == "reference" || !model.only_reference.empty();
+  const std::optional<Target> target = on_reference ? std::nullopt : std::optional(Target::portable);
 
-  HostEngine engine(engine_spec(cell, 1), stored.backend() == "reference" ? reference::program(model)
-                                                                          : compiled_program(model, Target::portable));
-  const Records whole = run_whole(engine, agent, model.horizon);
+  // First as the ensemble ran it, without a trace.
+  LoneAgent untraced(resolved, target, agent);
+  while (untraced.running()) untraced.advance(4096);
+  const Records whole = untraced.finish();
   const std::string name = fmt::format("agent {}", agent);
   const std::string ending =
       fmt::format("{} after {} steps", model.outcomes[whole.words[outcome_column]], whole.words[steps_column]);
@@ -110,10 +124,10 @@ Replay replay(const std::filesystem::path& folder, u64 agent, std::ostream& csv)
                          ending, hash_of(whole), *expected)}};
   }
   Trace trace;
-  write_trace(model, engine, agent, trace, csv);
+  LoneAgent traced(resolved, target, agent, &trace);
+  write_trace(model, traced, trace, csv);
   if (!csv.flush()) throw std::runtime_error("cannot write the trace");
-  if (hash_of(engine.finish(1, model.horizon, true)) != hash_of(whole))
-    throw std::logic_error("tracing an agent changed it");
+  if (hash_of(traced.finish()) != hash_of(whole)) throw std::logic_error("tracing an agent changed it");
   const Check check =
       expected ? Check{name, Check::Status::passed, ending + ", as in its stored record"}
                : Check{name, Check::Status::skipped,

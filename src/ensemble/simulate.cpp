@@ -1,127 +1,90 @@
 #include "ensemble/simulate.hpp"
 
-#include <chrono>
-#include <condition_variable>
-#include <exception>
 #include <map>
-#include <mutex>
-#include <thread>
-
-#include "cogens/numerics/float_environment.hpp"
 
 namespace cogens {
 namespace {
 
-using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds progress_period{100};
 
-/// Threads that take batches in order and hand them back in order. They run only a few batches ahead of the reader, so
-/// memory stays flat.
-class Workers {
+/// Jobs that are out, or have come back ahead of their turn. Their results are bounded, so memory stays flat.
+class Window {
  public:
-  Workers(const Cell& cell, const Backend& backend, bool with_words)
-      : cell_(cell),
-        backend_(backend),
-        with_words_(with_words),
-        batches_((cell.agents + backend.batch - 1) / backend.batch) {}
+  Window(const Plan& plan, unsigned workers) : plan_(plan), least_(3 * std::size_t{workers}) {}
 
-  Workers(const Workers&) = delete;
-  Workers& operator=(const Workers&) = delete;
+  [[nodiscard]] bool empty() const { return sizes_.empty(); }
+  [[nodiscard]] bool has_room() const { return sizes_.size() < least_ || bytes_ < most_bytes; }
 
-  ~Workers() {
-    locked([&] { stopping_ = true; });
-    for (std::thread& thread : threads_) thread.join();
+  Job open(std::vector<Batch> batches, bool with_words) {
+    std::size_t bytes = 0;
+    for (const Batch& batch : batches) {
+      const Cell& cell = plan_.outline(batch.cell);
+      bytes += Bins::count * sizeof(u64) + cell.marks.size() * cell.model.curves.size() * sizeof(Moments) +
+               (with_words ? std::size_t{batch.count} * cell.model.record_words() * sizeof(u32) : 0);
+    }
+    sizes_.push_back(bytes);
+    bytes_ += bytes;
+    return {first_ + sizes_.size() - 1, with_words, std::move(batches)};
   }
 
-  void start() {
-    while (threads_.size() < std::min<u64>(backend_.workers, batches_)) threads_.emplace_back([this] { work(); });
-  }
+  void put(Job job) { back_.emplace(job.ticket, std::move(job)); }
 
-  [[nodiscard]] bool done() const { return read_ == batches_; }
-
-  /// The next batch, unless the deadline comes first. Throws what a worker threw.
-  std::optional<Batch> next(Clock::time_point deadline) {
-    std::unique_lock lock(mutex_);
-    if (!changed_.wait_until(lock, deadline, [&] { return failure_ || finished_.contains(read_); }))
-      return std::nullopt;
-    if (failure_) std::rethrow_exception(failure_);
-    changed_.notify_all();
-    return std::move(finished_.extract(read_++).mapped());
-  }
-
-  [[nodiscard]] Progress progress(double seconds) const {
-    return {std::min(1.0, agents_done_ / static_cast<double>(cell_.agents)), seconds, steps_done_};
+  std::optional<Job> next() {
+    if (!back_.contains(first_)) return std::nullopt;
+    bytes_ -= sizes_.front();
+    sizes_.pop_front();
+    return std::move(back_.extract(first_++).mapped());
   }
 
  private:
-  template <class Change>
-  void locked(const Change& change) {
-    const std::scoped_lock lock(mutex_);
-    change();
-    changed_.notify_all();
-  }
+  /// Enough for the other workers to go on while one has a slow cell, or while a checkpoint is written.
+  static constexpr std::size_t most_bytes = 32 << 20;
 
-  std::optional<u64> claim() {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return stopping_ || claimed_ < read_ + 3 * u64{backend_.workers}; });
-    return stopping_ || claimed_ == batches_ ? std::nullopt : std::optional(claimed_++);
-  }
-
-  void work() {
-    const DefaultFloatEnvironment environment;
-    const PassMonitor monitor = [&](u64 steps, double agents) {
-      steps_done_ += steps;
-      agents_done_ += agents;
-      return !stopping_;
-    };
-    try {
-      const std::unique_ptr<Engine> engine = backend_.make_engine(engine_spec(cell_, backend_.batch));
-      while (const std::optional<u64> index = claim()) {
-        const u64 offset = *index * backend_.batch;
-        Batch batch{cell_.first_agent + offset, static_cast<u32>(std::min<u64>(backend_.batch, cell_.agents - offset))};
-        if (!run_batch(cell_, *engine, backend_.costs, with_words_, monitor, batch)) return;
-        locked([&] { finished_.emplace(*index, std::move(batch)); });
-      }
-    } catch (...) {
-      locked([&] { failure_ = std::current_exception(); });
-    }
-  }
-
-  const Cell& cell_;
-  const Backend& backend_;
-  bool with_words_;
-  u64 batches_;
-
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  u64 claimed_ = 0, read_ = 0;
-  std::map<u64, Batch> finished_;
-  std::exception_ptr failure_;
-  std::atomic<bool> stopping_ = false;
-  std::atomic<u64> steps_done_ = 0;
-  std::atomic<double> agents_done_ = 0;
-  std::vector<std::thread> threads_;
+  const Plan& plan_;
+  std::size_t least_;
+  u64 first_ = 0;
+  std::deque<std::size_t> sizes_;
+  std::size_t bytes_ = 0;
+  std::map<u64, Job> back_;
 };
 
 }  // namespace
 
-Tally simulate(const Cell& cell, const Backend& backend, const Options& options, const BatchSink& sink) {
+void work_through(const Plan& plan, Schedule& schedule, Crew& crew, const Options& options, const BatchSink& sink,
+                  const std::function<void()>& between_jobs) {
   const Clock::time_point start = Clock::now();
   Clock::time_point next_report = start + progress_period;
-  Workers workers(cell, backend, sink != nullptr);
-  workers.start();
-  Tally tally;
-  while (!workers.done() && (options.stop == nullptr || !*options.stop)) {
-    if (const std::optional<Batch> batch = workers.next(next_report)) {
-      tally.merge(batch->tally);
-      if (sink) sink(*batch);
+  Window window(plan, crew.workers());
+  while ((schedule.has_job() || !window.empty()) && (options.stop == nullptr || !*options.stop)) {
+    while (schedule.has_job() && window.has_room()) crew.submit(window.open(schedule.take_job(), sink != nullptr));
+    for (Job& job : crew.collect(next_report)) window.put(std::move(job));
+    while (const std::optional<Job> job = window.next()) {
+      for (const Batch& batch : job->batches) {
+        if (sink) sink(batch);
+        schedule.enter(batch);
+      }
     }
+    if (between_jobs) between_jobs();
     if (const Clock::time_point now = Clock::now(); now >= next_report) {
       next_report = now + progress_period;
-      if (options.progress) options.progress(workers.progress(std::chrono::duration<double>(now - start).count()));
+      const Effort effort = crew.effort();
+      if (options.progress)
+        options.progress({std::min(1.0, effort.agents / schedule.agents()), seconds_since(start), effort.steps});
     }
   }
-  return tally;
+}
+
+Ledger simulate(const Plan& plan, const Backend& backend, const Options& options, const BatchSink& sink, Part part) {
+  Ledger ledger(plan.size());
+  LocalCrew crew(plan, backend);
+  Schedule schedule(plan, ledger, backend, {}, crew.workers(), part);
+  work_through(plan, schedule, crew, options, sink);
+  return ledger;
+}
+
+Tally simulate(const Cell& cell, const Options& options, const BatchSink& sink, Part part) {
+  const Plan plan(std::vector{cell});
+  return simulate(plan, choose_backend(plan, options), options, sink, part).front()[part].tally;
 }
 
 }  // namespace cogens

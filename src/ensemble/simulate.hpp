@@ -1,15 +1,24 @@
-// A cell's batches, shared among a backend's workers.
+// Keeps a crew supplied with a schedule's jobs, and takes in their results.
 #pragma once
 
-#include "ensemble/backend.hpp"
-#include "ensemble/batch.hpp"
+#include "ensemble/crew.hpp"
+#include "ensemble/schedule.hpp"
 
 namespace cogens {
 
-/// Receives the batches with their records, in the order of their agents, on the calling thread.
+/// Receives batches with their records, in the order in which they were scheduled, on the calling thread.
 using BatchSink = std::function<void(const Batch&)>;
 
-/// If `options.stop` is set meanwhile, the tally is that of the first so many agents.
-Tally simulate(const Cell& cell, const Backend& backend, const Options& options, const BatchSink& sink = {});
+/// Ends when nothing is left or `options.stop` is set. Results are entered in the order of scheduling, so each part
+/// then has its first so many agents. `between_jobs` is called whenever the ledger and the sink are in step.
+void work_through(const Plan& plan, Schedule& schedule, Crew& crew, const Options& options, const BatchSink& sink = {},
+                  const std::function<void()>& between_jobs = {});
+
+/// One part of every cell, on this process's workers.
+Ledger simulate(const Plan& plan, const Backend& backend, const Options& options, const BatchSink& sink = {},
+                Part part = Part::plain);
+
+/// One part of one cell as it stands, without any precision.
+Tally simulate(const Cell& cell, const Options& options, const BatchSink& sink = {}, Part part = Part::plain);
 
 }  // namespace cogens

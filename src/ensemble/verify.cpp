@@ -23,19 +23,22 @@ struct Run {
   std::vector<std::vector<u32>> records;
 };
 
-Run run_with_records(const Cell& cell, const Options& options) {
+Run run_with_records(const Cell& cell, const Options& options, Part part = Part::plain) {
   Run run;
-  run.tally = simulate(cell, choose_backend(cell, options), options, [&](const Batch& batch) {
-    for (u32 slot = 0; slot < batch.count; ++slot) run.records.push_back(batch.record(slot));
-  });
+  run.tally = simulate(
+      cell, options,
+      [&](const Batch& batch) {
+        for (u32 slot = 0; slot < batch.count; ++slot) run.records.push_back(batch.record(slot));
+      },
+      part);
   return run;
 }
 
-Check same_bits(const std::string& name, const Cell& cell, const Options& options, const Run& expected) {
-  const Run run = run_with_records(cell, options);
+Check same_bits(const std::string& name, const Cell& cell, Part part, const Options& options, const Run& expected) {
+  const Run run = run_with_records(cell, options, part);
   const auto differing = std::ranges::mismatch(run.records, expected.records).in1;
   if (differing != run.records.end()) {
-    const u64 agent = cell.first_agent + static_cast<u64>(differing - run.records.begin());
+    const u64 agent = cell.first_of(part) + static_cast<u64>(differing - run.records.begin());
     return {name, Status::failed,
             fmt::format("digest {:016x}, not {:016x}; agent {} is the first to differ", run.tally.digest(),
                         expected.tally.digest(), agent)};
@@ -90,19 +93,39 @@ Check same_curves(const Cell& cell, const Run& fast, const Run& exact) {
   return {name, Status::passed, fmt::format("within two standard errors at {} marks", cell.marks.size())};
 }
 
-Run run_on_cpu(const Cell& cell, const Options& options) {
-  return run_with_records(cell, {.backend = "cpu", .threads = options.threads});
+Run run_on_cpu(const Cell& cell, const Options& options, Part part = Part::plain) {
+  return run_with_records(cell, {.backend = "cpu", .threads = options.threads}, part);
 }
 
-void check_fast_paths(const std::string& prefix, const Cell& cell, const Run& expected, std::vector<Check>& checks) {
+/// The cell beside two others with other seeds, so that all share launches.
+Check shares_launches(const std::string& name, const Cell& cell, const Options& options, const Run& expected) {
+  std::vector<Cell> cells(3, cell);
+  cells.front().seed ^= 1;
+  cells.back().seed ^= 2;
+  cells.front().agents = cells.back().agents = 33;
+  const Plan plan(cells);
+  Backend backend = choose_backend(plan, options);
+  backend.workers.resize(1);
+  const Tally tally = simulate(plan, backend, options)[1][Part::plain].tally;
+  return {name, tally == expected.tally ? Status::passed : Status::failed,
+          fmt::format("digest {:016x}", tally.digest())};
+}
+
+void check_fast_paths(const Cell& cell, Part part, const Run& expected, std::vector<Check>& checks) {
+  const std::string prefix = part == Part::split ? "split, " : "";
   for (const HostTarget& target : host_targets()) {
     // Odd batches on an odd number of threads, against the usual ones.
-    checks.push_back(same_bits(prefix + "cpu, " + target.name, cell,
+    checks.push_back(same_bits(prefix + "cpu, " + target.name, cell, part,
                                {.backend = "cpu", .simd = target.name, .threads = 7, .batch = 333}, expected));
   }
-  const gpu::Device device = gpu::find_device();
-  checks.push_back(device.problem.empty() ? same_bits(prefix + "gpu", cell, {.backend = "gpu"}, expected)
-                                          : Check{prefix + "gpu", Status::skipped, device.problem});
+  const gpu::Census census = gpu::count_devices();
+  if (!census.problem.empty()) checks.push_back({prefix + "gpu", Status::skipped, census.problem});
+  for (int device = 0; device < census.devices; ++device) {
+    const std::string name = prefix + (census.devices == 1 ? "gpu" : fmt::format("gpu {}", device));
+    const Options options{.backend = "gpu", .devices = {device}};
+    checks.push_back(same_bits(name, cell, part, options, expected));
+    if (part == Part::plain) checks.push_back(shares_launches(name + ", in a sweep", cell, options, expected));
+  }
 }
 
 }  // namespace
@@ -111,11 +134,15 @@ std::vector<Check> verify_cell(const Cell& cell, const Options& options) {
   const DefaultFloatEnvironment environment;
   const Run fast = run_on_cpu(cell, options);
   std::vector<Check> checks;
-  check_fast_paths("", cell, fast, checks);
-  if (cell.model.rare) {
-    Cell split = split_cell(cell, *cell.model.rare);
-    split.agents = (cell.agents + split.group - 1) / split.group * split.group;
-    check_fast_paths("split, ", split, run_on_cpu(split, options), checks);
+  check_fast_paths(cell, Part::plain, fast, checks);
+  if (Cell split = cell; split.model.rare) {
+    RarePlan& plan = *split.model.rare;
+    plan.agents = (cell.agents + plan.group - 1) / plan.group * plan.group;
+    check_fast_paths(split, Part::split, run_on_cpu(split, options, Part::split), checks);
+  }
+  if (!cell.model.reference) {
+    checks.push_back({"reference", Status::skipped, "this learner has none"});
+    return checks;
   }
 
   // One draw that rounding sends the other way parts an agent from its twin for good, so long runs are cut short.
@@ -132,15 +159,30 @@ std::vector<Check> verify_cell(const Cell& cell, const Options& options) {
   return checks;
 }
 
-std::vector<Check> verify(const Study& study, const Options& options) {
-  const Cell cell = resolve(study);
-  if (!cell.model.only_reference.empty())
-    throw InputError(cell.model.only_reference + ", so there is no fast path to verify");
-  if (cell.agents > max_agents) {
-    throw InputError(fmt::format("agents is {}, but verify compares at most {}; choose fewer with --agents",
-                                 cell.agents, max_agents));
+std::vector<Check> verify(const Study& study, const Options& options, Sample sample) {
+  const Plan plan(study, {}, {threads_for(options)});
+  std::vector<Check> checks;
+  for (std::size_t index = 0; index < plan.size(); ++index) {
+    Cell cell = *plan.load(index);
+    if (sample == Sample::usual) cell.agents = cell.model.usual_verified_agents;
+    if (!cell.model.only_reference.empty()) {
+      const std::string why = cell.model.only_reference + ", so there is no fast path to verify";
+      if (!plan.swept()) throw InputError(why);
+      checks.push_back({fmt::format("cell {}", index), Status::skipped, why});
+      continue;
+    }
+    if (cell.agents > max_agents) {
+      throw InputError(fmt::format("agents is {}, but verify compares at most {}; choose fewer with --agents",
+                                   cell.agents, max_agents));
+    }
+    for (Check& check : verify_cell(cell, options)) {
+      if (plan.swept()) check.name.insert(0, fmt::format("cell {}, ", index));
+      checks.push_back(std::move(check));
+    }
   }
-  return verify_cell(cell, options);
+  return checks;
 }
+
+std::vector<Check> verify(const Study& study, const Options& options) { return verify(study, options, Sample::whole); }
 
 }  // namespace cogens

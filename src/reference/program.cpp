@@ -62,10 +62,24 @@ class Agents {
   std::vector<std::unique_ptr<ReferenceAgent>> agents_;
 };
 
+/// An engine copies the parameters, so they only point to the agents.
+struct Params {
+  Agents* agents;
+};
+
+void run(Phase phase, const Launch& launch) { launch.params<Params>(0).agents->run(phase, *launch.host.passes); }
+
 }  // namespace
 
-HostProgram program(const Model& model) {
-  return {[agents = std::make_shared<Agents>(model)](Phase phase, const Pass& pass) { agents->run(phase, pass); }, 0};
+Program program(const Model& model) {
+  struct Owner {
+    Agents agents;
+    Params params{&agents};
+
+    explicit Owner(const Model& of) : agents(of) {}
+  };
+  const auto owner = std::make_shared<Owner>(model);
+  return {{&run, sizeof(Params), 0, 1}, {owner, &owner->params}};
 }
 
 }  // namespace cogens::reference

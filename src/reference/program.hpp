@@ -1,10 +1,19 @@
 #pragma once
 
-#include "cpu/host_engine.hpp"
+#include "cogens/learner.hpp"
 
-namespace cogens::reference {
+namespace cogens {
 
-/// Runs passes on a model's reference agents, which it owns, in place of the pool's.
-HostProgram program(const Model& model);
+/// Kernels and the parameters that they take.
+struct Program {
+  Kernels kernels;
+  std::shared_ptr<const void> params;
+};
 
-}  // namespace cogens::reference
+namespace reference {
+
+/// The model's reference agents, for one segment on a HostEngine. The model must outlive it.
+Program program(const Model& model);
+
+}  // namespace reference
+}  // namespace cogens

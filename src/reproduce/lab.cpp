@@ -17,20 +17,7 @@ namespace {
 constexpr u64 most_agents = 1'000'000;  // far sharper than any figure of the papers
 constexpr std::size_t most_records = 100'000;
 
-template <class T>
-const T& named(const std::vector<std::pair<std::string, T>>& figures, const std::string& name) {
-  const auto found = std::ranges::find(figures, name, &std::pair<std::string, T>::first);
-  return figures.at(static_cast<std::size_t>(found - figures.begin())).second;
-}
-
 }  // namespace
-
-const Share& Ensemble::share(const std::string& name) const {
-  const auto outcome = std::ranges::find(cell.outcomes, name, &Outcome::name);
-  return outcome != cell.outcomes.end() ? outcome->agents : named(cell.shares, name);
-}
-
-const Estimate& Ensemble::metric(const std::string& name) const { return named(cell.metrics, name); }
 
 std::vector<double> Ensemble::values(const std::string& name) const {
   const auto column =
@@ -58,13 +45,15 @@ Ensemble Lab::run(const std::string& name, const std::vector<std::string>& chang
     for (u32 slot = 0; slot < batch.count && ensemble.records.size() < most_records; ++slot)
       ensemble.records.push_back(batch.record(slot));
   };
-  const Options options{.backend = options_.backend, .threads = options_.threads};
+  const Options options{.backend = options_.backend,
+                        .threads = options_.threads,
+                        .progress = [&](const Progress& /*own*/) { report_progress(); }};
   const double begun = elapsed();
   const double allowed = (seconds_ - begun) * weight / std::max(weights_ - weights_done_, weight);
   Tally tally;
   for (cell.agents = least; cell.agents >= least;) {
     cell.first_agent = tally.agents;
-    tally.merge(simulate(cell, choose_backend(cell, options), options, keep));
+    tally.merge(simulate(cell, options, keep));
     const double more = std::clamp(allowed / (elapsed() - begun) - 1, 0.0, 8.0) * static_cast<double>(tally.agents);
     cell.agents = std::min(static_cast<u64>(more), most_agents - tally.agents) / least * least;
   }
@@ -72,8 +61,12 @@ Ensemble Lab::run(const std::string& name, const std::vector<std::string>& chang
   ensemble.cell = summarise(cell, tally);
   weights_done_ += weight;
   steps_ += ensemble.cell.steps;
-  if (options_.progress) options_.progress({std::min(1.0, weights_done_ / weights_), elapsed(), steps_});
+  report_progress();
   return ensemble;
+}
+
+void Lab::report_progress() const {
+  if (options_.progress) options_.progress({std::min(1.0, weights_done_ / weights_), elapsed(), steps_});
 }
 
 double Samples::mean(std::span<const double> sample) {
@@ -116,9 +109,7 @@ bool exceeds(const Estimate& b, const Estimate& a) { return b.mean - a.mean > 3 
 
 std::string text(const Estimate& estimate) { return with_error(estimate.mean, estimate.se); }
 
-std::string text(const Share& share) {
-  return fmt::format("{} ({} to {})", percent(share.share), percent(share.interval[0]), percent(share.interval[1]));
-}
+std::string text(const Share& share) { return with_interval(share); }
 
 std::string verdict(bool holds, Tuned tuned) {
   return !holds ? "not reproduced" : tuned == Tuned::yes ? "calibrated" : "reproduced";

@@ -14,9 +14,8 @@ struct Ensemble {
   Model model;
   std::vector<std::vector<u32>> records;  ///< of the first agents
 
-  /// Of an outcome, or a flag.
-  [[nodiscard]] const Share& share(const std::string& name) const;
-  [[nodiscard]] const Estimate& metric(const std::string& name) const;
+  [[nodiscard]] const Share& share(const std::string& name) const { return cell.share(name); }
+  [[nodiscard]] const Estimate& metric(const std::string& name) const { return cell.metric(name); }
   /// The time, or a column of the rows, for each recorded agent that converged.
   [[nodiscard]] std::vector<double> values(const std::string& name) const;
 };
@@ -31,6 +30,7 @@ class Lab {
 
  private:
   using Clock = std::chrono::steady_clock;
+  void report_progress() const;
   [[nodiscard]] double elapsed() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
 
   double seconds_, weights_, weights_done_ = 0;

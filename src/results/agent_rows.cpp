@@ -15,79 +15,125 @@ static_assert(std::endian::native == std::endian::little);
 
 namespace {
 
+using Type = AgentRowFormat::Type;
+
+constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
+
 /// As a Python string, since the header of an NPY file of version 1 is ASCII.
 std::string escaped(const std::string& name) {
   std::string text;
   for (const char32_t letter : code_points(name)) {
-    text += letter < 0x80 ? std::string(1, static_cast<char>(letter)) : fmt::format("\\U{:08x}", u32{letter});
+    const bool plain = letter >= ' ' && letter < 0x7F && letter != '\'' && letter != '\\';
+    text += plain ? std::string(1, static_cast<char>(letter)) : fmt::format("\\U{:08x}", u32{letter});
   }
   return text;
 }
 
-}  // namespace
+std::size_t bytes_of(Type type) { return type == Type::agent || type == Type::real || type == Type::digest ? 8 : 4; }
 
-AgentRowFormat::AgentRowFormat(const Model& model)
-    : outcomes_(model.outcomes), fields_{{"agent", Type::agent}, {"outcome", Type::outcome, outcome_column}} {
-  if (!model.time_name.empty())
-    fields_.push_back({model.time_name, Type::time, time_column, 1.0 * model.steps_per_time});
-  fields_.push_back({"steps_run", Type::word, steps_column});
+const char* npy_type(Type type) {
+  return type == Type::index ? "<i4" : type == Type::real ? "<f8" : bytes_of(type) == 4 ? "<u4" : "<u8";
+}
+
+template <class T>
+T load(const char* bytes) {
+  T value{};
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+/// Where a field comes from in a model's records.
+struct Source {
+  std::string name;
+  Type type;
+  u32 column;
+  const Column* own = nullptr;
+};
+
+std::vector<Source> sources_of(const Model& model) {
+  std::vector<Source> sources{{"outcome", Type::outcome, outcome_column}};
+  if (!model.time_name.empty()) sources.push_back({model.time_name, Type::real, time_column});
+  sources.push_back({"steps_run", Type::word, steps_column});
   for (u32 i = 0; i < model.record.size(); ++i) {
     const Column& column = model.record[i];
-    const Type type = column.type == Column::Type::fixed   ? Type::fixed
-                      : column.type == Column::Type::real  ? Type::single
-                      : column.type == Column::Type::index ? Type::index
-                                                           : Type::word;
-    if (column.listed) fields_.push_back({column.name, type, first_own_column + i, column.unit, column.offset});
+    const Type type = column.type == Column::Type::fixed || column.type == Column::Type::real ? Type::real
+                      : column.type == Column::Type::index                                    ? Type::index
+                                                                                              : Type::word;
+    if (column.listed) sources.push_back({column.name, type, first_own_column + i, &column});
   }
-  fields_.push_back({"digest", Type::digest, model.hash_column()});
+  return sources;
 }
 
-const char* AgentRowFormat::Field::npy_type() const {
-  return type == Type::index ? "<i4" : narrow() ? "<u4" : real() ? "<f8" : "<u8";
+double real_value(const Model& model, const Source& source, u32 word) {
+  if (source.own != nullptr) return source.own->decode(word);
+  return word == 0 ? undefined : word / static_cast<double>(model.steps_per_time);
 }
 
-u64 AgentRowFormat::Field::whole_value(const RecordBlock& block, u32 slot) const {
-  if (type == Type::agent) return block.first_agent + slot;
-  const std::size_t at = std::size_t{column} * block.count + slot;
-  return type == Type::digest ? u64{block.words[at + block.count]} << 32 | block.words[at] : block.words[at];
+}  // namespace
+
+RowKey RowKey::of(const char* row, bool swept) {
+  return swept ? RowKey{load<u32>(row), load<u64>(row + sizeof(u32))} : RowKey{0, load<u64>(row)};
 }
 
-double AgentRowFormat::Field::real_value(const RecordBlock& block, u32 slot) const {
-  if (type == Type::single) return offset + unit * from_bits(static_cast<u32>(whole_value(block, slot)));
-  const auto word = static_cast<double>(whole_value(block, slot));
-  if (type == Type::fixed) return word * unit;
-  return word == 0 ? std::numeric_limits<double>::quiet_NaN() : word / unit;
+AgentRowFormat::AgentRowFormat(const Plan& plan) : plan_(plan) {
+  if (plan.swept()) fields_.push_back({"cell", Type::cell});
+  fields_.push_back({"agent", Type::agent});
+  std::map<std::string, std::pair<std::size_t, std::size_t>> known;  // each field's position, and its cells
+  for (std::size_t index = 0; index < plan.size(); ++index) {
+    for (const Source& source : sources_of(plan.outline(index).model)) {
+      auto& [position, cells] = known.try_emplace(source.name, fields_.size(), 0).first->second;
+      if (position == fields_.size()) fields_.push_back({source.name, source.type});
+      cells += source.type == fields_[position].type ? 1U : 0U;
+    }
+  }
+  for (const auto& [name, found] : known) {
+    if (found.second < plan.size()) fields_[found.first].type = Type::real;
+  }
+  fields_.push_back({"digest", Type::digest});
+  for (Field& field : fields_) field.offset = std::exchange(row_bytes_, row_bytes_ + bytes_of(field.type));
 }
 
 std::string AgentRowFormat::npy_header(u64 agents) const {
   std::string types;
-  for (const Field& field : fields_) {
-    types += fmt::format("('{}', '{}'), ", escaped(field.name), field.npy_type());
-  }
+  for (const Field& field : fields_) types += fmt::format("('{}', '{}'), ", escaped(field.name), npy_type(field.type));
   std::string header = fmt::format("{{'descr': [{}], 'fortran_order': False, 'shape': ({:<20},), }}", types, agents);
   constexpr std::size_t preamble = 10;  // the magic string, the version and the header's length
   header.resize((preamble + header.size() + 64) / 64 * 64 - preamble - 1, ' ');
   header += '\n';
+  if (header.size() > 0xFFFF) {
+    throw InputError(
+        fmt::format("the agents' rows would have {} fields, too many for an NPY file; set output.agents to \"none\"",
+                    fields_.size()));
+  }
   return std::string("\x93NUMPY\x01") + '\0' + static_cast<char>(header.size() % 256) +
          static_cast<char>(header.size() / 256) + header;
 }
 
-std::size_t AgentRowFormat::npy_row_bytes() const {
-  std::size_t bytes = 0;
-  for (const Field& field : fields_) bytes += field.narrow() ? 4U : 8U;
-  return bytes;
-}
-
 std::string AgentRowFormat::npy_rows(const RecordBlock& block) const {
-  std::string bytes(npy_row_bytes() * block.count, '\0');
-  char* at = bytes.data();
-  for (u32 slot = 0; slot < block.count; ++slot) {
-    for (const Field& field : fields_) {
-      const u64 bits =
-          field.real() ? std::bit_cast<u64>(field.real_value(block, slot)) : field.whole_value(block, slot);
-      // Never past the end, since a row ends with eight bytes.
-      std::memcpy(at, &bits, sizeof bits);
-      at += field.narrow() ? 4 : 8;
+  const Model& model = plan_.outline(block.cell).model;
+  const std::vector<Source> sources = sources_of(model);
+  std::string bytes(row_bytes_ * block.count, '\0');
+  const auto word = [&](u32 column, u32 slot) { return block.words[std::size_t{column} * block.count + slot]; };
+  for (const Field& field : fields_) {
+    const auto fill = [&](const auto& value_at) {
+      for (u32 slot = 0; slot < block.count; ++slot) {
+        const auto value = value_at(slot);
+        std::memcpy(&bytes[slot * row_bytes_ + field.offset], &value, sizeof value);
+      }
+    };
+    const auto source = std::ranges::find(sources, field.name, &Source::name);
+    if (field.type == Type::cell) {
+      fill([&](u32 /*slot*/) { return block.cell; });
+    } else if (field.type == Type::agent) {
+      fill([&](u32 slot) { return block.first_agent + slot; });
+    } else if (field.type == Type::digest) {
+      fill([&](u32 slot) { return u64{word(model.hash_column() + 1, slot)} << 32 | word(model.hash_column(), slot); });
+    } else if (source == sources.end()) {
+      fill([](u32 /*slot*/) { return undefined; });
+    } else if (field.type == Type::real) {
+      fill([&](u32 slot) { return real_value(model, *source, word(source->column, slot)); });
+    } else {
+      fill([&](u32 slot) { return word(source->column, slot); });
     }
   }
   return bytes;
@@ -95,24 +141,23 @@ std::string AgentRowFormat::npy_rows(const RecordBlock& block) const {
 
 std::string AgentRowFormat::csv_header() const {
   std::string line;
-  for (const Field& field : fields_) line += field.name + (field.type == Type::digest ? '\n' : ',');
+  for (const Field& field : fields_) line += csv_text(field.name) + (field.type == Type::digest ? '\n' : ',');
   return line;
 }
 
-std::string AgentRowFormat::csv_rows(const RecordBlock& block) const {
+std::string AgentRowFormat::csv_rows(std::string_view npy_rows) const {
   std::string text;
-  for (u32 slot = 0; slot < block.count; ++slot) {
+  for (; !npy_rows.empty(); npy_rows.remove_prefix(row_bytes_)) {
+    const Model& model = plan_.outline(key(&npy_rows.front()).cell).model;
     for (const Field& field : fields_) {
-      const u64 whole = field.whole_value(block, slot);
-      if (field.type == Type::digest) {
-        text += fmt::format("0x{:016x}\n", whole);
-      } else {
-        text += field.real()                  ? csv_number(field.real_value(block, slot))
-                : field.type == Type::outcome ? outcomes_[whole]
-                : field.type == Type::index   ? fmt::to_string(static_cast<std::int32_t>(whole))
-                                              : fmt::to_string(whole);
-        text += ',';
-      }
+      const char* const at = &npy_rows[field.offset];
+      text += field.type == Type::digest    ? fmt::format("0x{:016x}", load<u64>(at))
+              : field.type == Type::real    ? csv_number(load<double>(at))
+              : field.type == Type::outcome ? csv_text(model.outcomes.at(load<u32>(at)))
+              : field.type == Type::index   ? fmt::to_string(load<std::int32_t>(at))
+              : field.type == Type::agent   ? fmt::to_string(load<u64>(at))
+                                            : fmt::to_string(load<u32>(at));
+      text += field.type == Type::digest ? '\n' : ',';
     }
   }
   return text;

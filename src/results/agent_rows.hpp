@@ -1,51 +1,59 @@
 // A row for each agent, as NumPy's structured array and as CSV.
 #pragma once
 
+#include <compare>
 #include <span>
 #include <string>
 
-#include "cogens/learner.hpp"
+#include "study/plan.hpp"
 
 namespace cogens {
 
 /// Records as an engine returns them: column after column, a word an agent.
 struct RecordBlock {
+  u32 cell;
   u64 first_agent;
   u32 count;
   std::span<const u32> words;
 };
 
+/// What a row begins with. It ends with the agent's digest.
+struct RowKey {
+  u32 cell;
+  u64 agent;
+
+  /// Only the rows of a sweep have the cell.
+  static RowKey of(const char* row, bool swept);
+  auto operator<=>(const RowKey&) const = default;
+};
+
+/// The fields of all the cells. One that some cells lack is a double, and undefined for those.
 class AgentRowFormat {
  public:
-  explicit AgentRowFormat(const Model& model);
+  /// The plan must outlive it.
+  explicit AgentRowFormat(const Plan& plan);
 
   /// Its length does not depend on `agents`.
   [[nodiscard]] std::string npy_header(u64 agents) const;
   [[nodiscard]] std::string npy_rows(const RecordBlock& block) const;
-  /// A row ends with the agent's digest.
-  [[nodiscard]] std::size_t npy_row_bytes() const;
+  [[nodiscard]] std::size_t row_bytes() const { return row_bytes_; }
+  [[nodiscard]] RowKey key(const char* row) const { return RowKey::of(row, plan_.swept()); }
 
   [[nodiscard]] std::string csv_header() const;
-  [[nodiscard]] std::string csv_rows(const RecordBlock& block) const;
+  [[nodiscard]] std::string csv_rows(std::string_view npy_rows) const;
+
+  enum class Type : std::uint8_t { cell, agent, outcome, word, index, real, digest };
 
  private:
-  enum class Type : std::uint8_t { agent, outcome, time, word, index, fixed, single, digest };
-
   struct Field {
     std::string name;
     Type type;
-    u32 column = 0;
-    double unit = 1, offset = 0;
-
-    [[nodiscard]] bool narrow() const { return type == Type::outcome || type == Type::word || type == Type::index; }
-    [[nodiscard]] bool real() const { return type == Type::time || type == Type::fixed || type == Type::single; }
-    [[nodiscard]] const char* npy_type() const;
-    [[nodiscard]] u64 whole_value(const RecordBlock& block, u32 slot) const;
-    [[nodiscard]] double real_value(const RecordBlock& block, u32 slot) const;
+    std::size_t offset = 0;
   };
 
-  std::vector<std::string> outcomes_;
+  const Plan& plan_;
   std::vector<Field> fields_;
+  std::size_t row_bytes_ = 0;
 };
 
 }  // namespace cogens

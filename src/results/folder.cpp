@@ -3,70 +3,115 @@
 #include <fmt/format.h>
 
 #include "results/format.hpp"
+#include "results/study_text.hpp"
 #include "results/tables.hpp"
 
 namespace cogens {
+namespace {
 
 namespace fs = std::filesystem;
 
-void ResultsFolder::check_free(const fs::path& path) {
+constexpr std::chrono::milliseconds shortest_checkpoint_period{250};
+
+InputError unwritable(const fs::path& path, const std::system_error& error) {
+  return InputError{fmt::format("cannot write to {}: {}; put that right, or choose another folder", path.string(),
+                                error.code().message())};
+}
+
+}  // namespace
+
+void FolderLock::check_free(const fs::path& path) {
   std::error_code error;
-  if (!fs::exists(path, error) || (fs::is_directory(path, error) && fs::is_empty(path, error))) return;
-  throw InputError(fmt::format("--out {} already holds something; choose a new or empty folder", path.string()));
+  if (!fs::exists(path, error)) return;
+  // All that a run leaves if it is killed in its first moment.
+  const auto is_scrap = [](const fs::directory_entry& entry) {
+    return entry.path().filename() == std::string(folder_format::checkpoint) + folder_format::partial;
+  };
+  if (fs::is_directory(path, error) && std::ranges::all_of(fs::directory_iterator(path, error), is_scrap)) return;
+  throw InputError(
+      fmt::format("--out {} already holds something; choose a new or empty folder{}", path.string(),
+                  fs::exists(path / folder_format::checkpoint, error) ? ", or go on with `cogens resume`" : ""));
 }
 
-ResultsFolder::ResultsFolder(fs::path path, const Cell& cell)
-    : path_(std::move(path)), cell_(cell), format_(cell.model) {
+FolderLock FolderLock::make(const fs::path& path) {
   try {
-    fs::create_directories(path_);
-    summary_.emplace(path_ / folder_format::summary);
-    if (fs::exists(path_ / folder_format::summary)) check_free(path_);  // another run finished there meanwhile
-    if (cell.rows == AgentRows::none) return;
-
-    const double needed = static_cast<double>(cell.agents) * static_cast<double>(format_.npy_row_bytes()) *
-                          (cell.rows == AgentRows::csv ? 3 : 1);
-    if (needed > static_cast<double>(fs::space(path_).available)) {
-      throw InputError(
-          fmt::format("the agents' rows need about {:.3g} GB, more than is free at {}; set output.agents to "
-                      "\"none\" or choose another disk",
-                      needed / 1e9, path_.string()));
-    }
-    npy_.emplace(path_ / folder_format::agents).write(format_.npy_header(cell.agents));
-    if (cell.rows == AgentRows::csv) csv_.emplace(path_ / "agents.csv").write(format_.csv_header());
+    fs::create_directories(path);
   } catch (const std::system_error& error) {
-    throw InputError(
-        fmt::format("cannot write to --out {}: {}; choose another folder", path_.string(), error.code().message()));
+    throw unwritable(path, error);
+  }
+  FolderLock lock(path);
+  check_free(path);  // another run may have finished there meanwhile
+  return lock;
+}
+
+FolderLock::FolderLock(const fs::path& path) {
+  try {
+    folder_ = std::make_unique<File>(path, File::Mode::read);
+  } catch (const std::system_error& error) {
+    throw InputError(fmt::format("{}; give a folder that `cogens run --out` wrote", error.what()));
+  }
+  // A run that has just been killed takes a moment to let go.
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+  for (; !folder_->try_lock(); std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
+    if (std::chrono::steady_clock::now() > deadline)
+      throw InputError(fmt::format("another cogens is writing to {}; wait for it, or stop it", path.string()));
   }
 }
 
-void ResultsFolder::add_agents(u64 first_agent, u32 count, std::span<const u32> words) {
-  if (npy_) npy_->write(format_.npy_rows({first_agent, count, words}));
-  if (csv_) csv_->write(format_.csv_rows({first_agent, count, words}));
+ResultsFolder::ResultsFolder(FolderLock lock, const Plan& plan, Checkpoint& state, const std::function<void()>& tick)
+    : lock_(std::move(lock)), plan_(plan), state_(state), format_(plan) {
+  try {
+    std::optional<RowIndex> kept;
+    if (plan.rows() != AgentRows::none) {
+      kept.emplace(path(), format_, state.rows, tick);
+      check_space();
+    }
+    write_checkpoint();
+    plan.for_each_input([&](const std::string& name, std::string_view bytes) {
+      if (!fs::exists(path() / name)) write_whole(path() / name, bytes);
+    });
+    if (kept) rows_.emplace(std::move(*kept), format_, plan.rows() == AgentRows::csv);
+  } catch (const std::system_error& error) {
+    throw unwritable(path(), error);
+  }
 }
 
-void ResultsFolder::commit(const Result& result) {
-  if (npy_) {
-    npy_->overwrite_start(format_.npy_header(result.cells.front().agents));
-    npy_->commit();
+void ResultsFolder::check_space() const {
+  double rows = -static_cast<double>(state_.rows.rows);
+  for (std::size_t index = 0; index < plan_.size(); ++index) {
+    const Cell& cell = plan_.outline(index);
+    if (!cell.precision) rows += static_cast<double>(cell.agents) / state_.shard.count;
   }
-  if (csv_) csv_->commit();
-  for (const InputFile& input : cell_.model.inputs) write_whole(input.kept_as.c_str(), input.bytes);
-  write_whole("cells.csv", cells_csv(result));
-  write_whole("curves.csv", curves_csv(result));
+  const double needed = rows * static_cast<double>(format_.row_bytes()) * (plan_.rows() == AgentRows::csv ? 3 : 1);
+  if (needed <= static_cast<double>(fs::space(path()).available)) return;
+  throw InputError(fmt::format("the agents' rows need about {:.3g} GB, more than is free at {}; {}use another disk",
+                               needed / 1e9, path().string(),
+                               state_.rows.rows == 0 ? "set output.agents to \"none\" or " : "make room, or "));
+}
+
+void ResultsFolder::add_rows(std::string_view rows) {
+  if (rows_) rows_->append(rows);
+}
+
+void ResultsFolder::write_checkpoint() {
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point start = Clock::now();
+  if (rows_) state_.rows = rows_->sync();
+  write_whole(path() / folder_format::checkpoint, checkpoint_bytes(state_));
+  const Clock::time_point end = Clock::now();
+  next_checkpoint_ = end + std::max<Clock::duration>(shortest_checkpoint_period, 100 * (end - start));
+}
+
+void ResultsFolder::write_results(const Result& result) {
+  if (rows_) rows_->commit();
+  write_whole(path() / "study.toml", study_text(plan_, Paths::of_copies));
+  write_whole(path() / "cells.csv", cells_csv(result));
+  write_whole(path() / "curves.csv", curves_csv(result));
   for (const auto& [name, text] :
        {std::pair{"candidates.csv", candidates_csv(result)}, {"proof.csv", proof_csv(result)}}) {
-    if (!text.empty()) write_whole(name, text);
+    if (!text.empty()) write_whole(path() / name, text);
   }
-  if (summary_) {
-    summary_->write(summary_json(result));
-    summary_->commit();
-  }
-}
-
-void ResultsFolder::write_whole(const char* name, std::string_view bytes) const {
-  OutputFile file(path_ / name);
-  file.write(bytes);
-  file.commit();
+  write_whole(path() / folder_format::summary, summary_json(result));
 }
 
 }  // namespace cogens

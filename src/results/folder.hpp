@@ -1,34 +1,60 @@
 // Writing a results folder.
 #pragma once
 
-#include <optional>
+#include <chrono>
+#include <memory>
 
-#include "results/agent_rows.hpp"
-#include "results/output_file.hpp"
-#include "study/cell.hpp"
+#include "results/row_file.hpp"
 
 namespace cogens {
 
-class ResultsFolder {
+/// A folder that no other run can write to.
+class FolderLock {
  public:
   /// Throws InputError unless the path is an empty folder, or nothing.
   static void check_free(const std::filesystem::path& path);
 
-  /// Makes the folder and claims it. Throws InputError if that fails, or if the agents' rows would not fit.
-  ResultsFolder(std::filesystem::path path, const Cell& cell);
+  /// Makes the folder. Throws InputError if that fails, or if it is not free.
+  static FolderLock make(const std::filesystem::path& path);
 
-  void add_agents(u64 first_agent, u32 count, std::span<const u32> words);
+  /// Of a folder that exists. Throws InputError if another run has it.
+  explicit FolderLock(const std::filesystem::path& path);
 
-  /// summary.json appears last, so a folder that has it is whole.
-  void commit(const Result& result);
+  [[nodiscard]] const std::filesystem::path& path() const { return folder_->path(); }
 
  private:
-  void write_whole(const char* name, std::string_view bytes) const;
+  std::unique_ptr<File> folder_;
+};
 
-  std::filesystem::path path_;
-  const Cell& cell_;
+/// The checkpoint is the folder's truth: it appears first, it is replaced in one step, and the rows that it counts are
+/// on the disk before it is. The other files follow from it.
+class ResultsFolder {
+ public:
+  /// Goes on from `state`, which must outlive it. Throws InputError if the folder cannot be written, or its rows are
+  /// damaged or would not fit.
+  ResultsFolder(FolderLock lock, const Plan& plan, Checkpoint& state, const std::function<void()>& tick = {});
+
+  [[nodiscard]] const std::filesystem::path& path() const { return lock_.path(); }
+  [[nodiscard]] const AgentRowFormat& format() const { return format_; }
+
+  void add_rows(std::string_view rows);
+
+  /// Checkpoints are spaced to take at most 1% of the time.
+  [[nodiscard]] bool checkpoint_due() const { return std::chrono::steady_clock::now() >= next_checkpoint_; }
+  void write_checkpoint();
+
+  /// Of the last checkpoint. summary.json appears last.
+  void write_results(const Result& result);
+
+ private:
+  void check_space() const;
+
+  FolderLock lock_;
+  const Plan& plan_;
+  Checkpoint& state_;
   AgentRowFormat format_;
-  std::optional<OutputFile> summary_, npy_, csv_;
+  std::optional<RowWriter> rows_;
+  std::chrono::steady_clock::time_point next_checkpoint_;
 };
 
 }  // namespace cogens

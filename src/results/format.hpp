@@ -1,10 +1,29 @@
 // What the writer and the reader of a results folder agree on.
 #pragma once
 
+#include <filesystem>
+#include <string>
+
+#include "cogens/error.hpp"
+
 namespace cogens::folder_format {
 
 inline constexpr int version = 1;
 inline constexpr const char* summary = "summary.json";
+inline constexpr const char* checkpoint = "checkpoint.bin";
 inline constexpr const char* agents = "agents.npy";
+inline constexpr const char* open_agents = "agents.npy.open";  ///< until the first results are written
+inline constexpr const char* partial = ".partial";             ///< ends the name of a file that is being written
+
+inline InputError damaged(const std::filesystem::path& file, const std::string& how,
+                          const std::string& remedy = "restore it, or run the study again") {
+  return InputError{file.string() + " is damaged (" + how + "); " + remedy};
+}
+
+inline void check_version(const std::filesystem::path& file, long found) {
+  if (found <= version) return;
+  throw InputError(file.string() + " has format " + std::to_string(found) + ", and this cogens reads up to " +
+                   std::to_string(version) + "; upgrade it");
+}
 
 }  // namespace cogens::folder_format

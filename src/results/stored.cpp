@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "results/agent_rows.hpp"
 #include "results/format.hpp"
+#include "results/row_file.hpp"
 #include "study/files.hpp"
 
 namespace cogens {
@@ -16,73 +15,102 @@ using Json = nlohmann::json;
 
 Value value_of(const Json& json) {
   if (json.is_boolean()) return json.get<bool>();
+  if (json.is_number_integer()) return json.get<std::int64_t>();
   if (json.is_number()) return json.get<double>();
   if (json.is_string()) return json.get<std::string>();
   if (!json.empty() && json.at(0).is_string()) return json.get<std::vector<std::string>>();
   return json.get<std::vector<double>>();
 }
 
-InputError damaged(const std::filesystem::path& file, const std::string& how) {
-  return InputError{fmt::format("{} is damaged ({}); restore it, or run the study again", file.string(), how)};
+KeyValues keys_in(const Json& study) {
+  KeyValues keys;
+  for (const auto& [key, value] : study.items()) keys.emplace_back(key, value_of(value));
+  return keys;
+}
+
+std::map<u64, u64> examples_in(const Json& cell) {
+  std::map<u64, u64> examples;
+  for (const Json& outcome : cell.at("outcomes")) {
+    for (std::size_t i = 0; i < outcome.at("examples").size(); ++i) {
+      examples[outcome["examples"].at(i).get<u64>()] =
+          std::stoull(outcome.at("example_digests").at(i).get<std::string>(), nullptr, 16);
+    }
+  }
+  return examples;
 }
 
 }  // namespace
 
 StoredRun::StoredRun(std::filesystem::path folder) : folder_(std::move(folder)) {
   const std::filesystem::path file = folder_ / folder_format::summary;
-  if (std::error_code error; !std::filesystem::exists(file, error)) {
-    throw InputError(fmt::format("{} has no {}; give a folder that `cogens run --out` wrote", folder_.string(),
-                                 folder_format::summary));
+  std::error_code error;
+  const bool resumable = std::filesystem::exists(folder_ / folder_format::checkpoint, error);
+  if (!std::filesystem::exists(file, error)) {
+    throw InputError(
+        fmt::format("{} has no {}; {}", folder_.string(), folder_format::summary,
+                    resumable ? "finish it with `cogens resume`" : "give a folder that `cogens run --out` wrote"));
   }
+  const auto damaged = [&](const std::string& how) {
+    return resumable ? folder_format::damaged(file, how, "delete it, and `cogens resume` will write it again")
+                     : folder_format::damaged(file, how);
+  };
   try {
-    const Json summary = Json::parse(read_file(file, 1024));
-    const int format = summary.at("format").get<int>();
-    if (format > folder_format::version) {
-      throw InputError(fmt::format("{} has format {}, and this cogens reads up to {}; upgrade it", file.string(),
-                                   format, folder_format::version));
-    }
-    for (const auto& [key, value] : summary.at("study").items()) study_.set(key, value_of(value));
-    use_kept_files();
-    backend_ = summary.at("run").at("backend").get<std::string>();
-    const Json& cell = summary.at("cells").at(0);
-    agents_ = cell.at("agents").get<u64>();
-    for (const Json& outcome : cell.at("outcomes")) {
-      for (std::size_t i = 0; i < outcome.at("examples").size(); ++i) {
-        examples_[outcome["examples"].at(i).get<u64>()] =
-            std::stoull(outcome.at("example_digests").at(i).get<std::string>(), nullptr, 16);
-      }
-    }
-  } catch (const Json::exception& error) {
-    throw damaged(file, error.what());
+    const Json summary = Json::parse(read_file(file, 4096));
+    folder_format::check_version(file, summary.at("format").get<long>());
+    common_ = keys_in(summary.at("study"));
+    files_ = summary.value("files", files_);
+    const Json& run = summary.at("run");
+    backend_ = run.at("backend").get<std::string>();
+    swept_ = summary.contains("sweep");
+    sharded_ = run.contains("shard");
+    has_gaps_ = run.contains("gaps");
+    for (const Json& cell : summary.at("cells"))
+      cells_.push_back({keys_in(cell.value("study", Json::object())), cell.at("agents").get<u64>(), examples_in(cell)});
+  } catch (const Json::exception& failure) {
+    throw damaged(failure.what());
   } catch (const std::logic_error&) {
-    throw damaged(file, "a digest is not hexadecimal");
+    throw damaged("a digest is not hexadecimal");
   }
 }
 
-void StoredRun::use_kept_files() {
-  for (const Key& key : learner_of(study_).keys) {
-    const auto setting = study_.settings().find(key.name);
-    if (key.kept_as.empty() || setting == study_.settings().end() || key.offers(setting->second.value)) continue;
-    study_.set(key.name, (folder_ / key.kept_as).string());
+KeyValues StoredRun::keys(u64 cell) const {
+  if (cell >= cells()) {
+    throw InputError(fmt::format("--cell is {}, but {} has {}", cell, folder_.string(),
+                                 cells() > 1 ? fmt::format("cells 0 to {}", cells() - 1) : "only cell 0"));
   }
+  KeyValues all = common_;
+  all.insert(all.end(), cells_[cell].keys.begin(), cells_[cell].keys.end());
+  return all;
 }
 
-std::optional<u64> StoredRun::agent_digest(const Cell& cell, u64 agent) const {
-  if (const auto example = examples_.find(agent); example != examples_.end()) return example->second;
-  const std::filesystem::path path = folder_ / folder_format::agents;
-  if (!std::filesystem::exists(path)) return std::nullopt;
+Study StoredRun::study(u64 cell) const {
+  Study study;
+  for (const auto& [name, value] : keys(cell)) {
+    const auto key = std::ranges::find(file_keys(), name, &Key::name);
+    const auto* path = std::get_if<std::string>(&value);
+    if (key == file_keys().end() || path == nullptr || key->offers(value)) {
+      study.set(name, value);
+    } else {
+      study.set(name, (folder_ / (files_.contains(*path) ? files_.at(*path) : key->kept_as)).string());
+    }
+  }
+  return study;
+}
 
-  const AgentRowFormat format(cell.model);
-  const std::string expected = format.npy_header(agents_);
-  std::string header(expected.size(), '\0');
-  u64 digest = 0;
-  std::ifstream file(path, std::ios::binary);
-  file.read(header.data(), static_cast<std::streamsize>(header.size()));
-  file.seekg(static_cast<std::streamoff>((agent - cell.first_agent + 1) * format.npy_row_bytes() - sizeof digest),
-             std::ios::cur);
-  file.read(reinterpret_cast<char*>(&digest), sizeof digest);
-  if (!file || header != expected) throw damaged(path, "it is cut short, or from another study");
-  return digest;
+std::optional<u64> StoredRun::agent_digest(u64 cell, const Cell& resolved, u64 agent) const {
+  const StoredCell& stored = cells_.at(cell);
+  if (stored.examples.contains(agent)) return stored.examples.at(agent);
+  const bool scattered = sharded_ || has_gaps_;
+  const std::filesystem::path rows = folder_ / folder_format::agents;
+  if (std::filesystem::exists(rows)) {
+    if (const std::optional<u64> digest = find_digest(rows, {static_cast<u32>(cell), agent}, swept_)) return digest;
+  } else if (agent >= resolved.first_agent &&
+             agent - resolved.first_agent < (scattered ? resolved.agents : stored.agents)) {
+    return std::nullopt;
+  }
+  throw InputError(fmt::format(
+      "{} has no agent {}; choose one of its {} agents, {}", folder_.string(), agent, stored.agents,
+      scattered ? "which are only part of the study's" : fmt::format("which start at {}", resolved.first_agent)));
 }
 
 }  // namespace cogens

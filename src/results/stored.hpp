@@ -1,4 +1,4 @@
-// Reading a results folder.
+// Reading the summary of a results folder.
 #pragma once
 
 #include <filesystem>
@@ -14,22 +14,32 @@ class StoredRun {
   /// Throws InputError for a folder that is missing, damaged or of a newer format.
   explicit StoredRun(std::filesystem::path folder);
 
-  /// As it ran, reading its files from the folder's own copies.
-  [[nodiscard]] const Study& study() const { return study_; }
+  [[nodiscard]] std::size_t cells() const { return cells_.size(); }
+  /// Every resolved key of a cell. Throws InputError if there is no such cell.
+  [[nodiscard]] KeyValues keys(u64 cell) const;
+  /// That cell alone, reading its files from the folder's own copies.
+  [[nodiscard]] Study study(u64 cell = 0) const;
   [[nodiscard]] const std::string& backend() const { return backend_; }
-  /// That ran, which is fewer than the study's if it was interrupted.
-  [[nodiscard]] u64 agents() const { return agents_; }
+  /// Whether it is a sweep or a shard, which `study` does not tell.
+  [[nodiscard]] bool divided() const { return swept_ || sharded_; }
 
-  /// From the agent's row or, for an example, from the summary. `cell` is the study's.
-  [[nodiscard]] std::optional<u64> agent_digest(const Cell& cell, u64 agent) const;
+  /// From the agent's row or, for an example, from the summary; nothing if the folder has neither. `resolved` is the
+  /// cell's study. Throws InputError if the agent was not run.
+  [[nodiscard]] std::optional<u64> agent_digest(u64 cell, const Cell& resolved, u64 agent) const;
 
  private:
-  void use_kept_files();
+  struct StoredCell {
+    KeyValues keys;
+    u64 agents;
+    std::map<u64, u64> examples;
+  };
+
   std::filesystem::path folder_;
-  Study study_;
+  KeyValues common_;
+  std::vector<StoredCell> cells_;
+  std::map<std::string, std::string> files_;
   std::string backend_;
-  u64 agents_ = 0;
-  std::map<u64, u64> examples_;
+  bool swept_ = false, sharded_ = false, has_gaps_ = false;
 };
 
 }  // namespace cogens

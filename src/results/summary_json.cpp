@@ -19,6 +19,12 @@ Json to_json(const Value& value) {
   return std::visit([](const auto& held) { return Json(held); }, value);
 }
 
+Json to_json(const KeyValues& values) {
+  Json json = Json::object();
+  for (const auto& [key, value] : values) json[key] = to_json(value);
+  return json;
+}
+
 Json to_json(const Share& share) {
   return {{"count", share.count}, {"share", share.share}, {"interval", share.interval}};
 }
@@ -116,8 +122,32 @@ Json to_json(const Fit& fit) {
   return json;
 }
 
+Json to_json(const PrecisionResult& precision) {
+  return {{"metric", precision.metric},
+          {"relative", precision.relative},
+          {"asked", precision.asked},
+          {"half_width", precision.half_width},
+          {"reached", precision.reached},
+          {"interval", precision.interval},
+          {"pilot_agents", precision.pilot_agents}};
+}
+
+Json to_json(const RunInfo& run) {
+  Json json{{"version", version()},     {"backend", run.backend}, {"device", run.device},
+            {"complete", run.complete}, {"seconds", run.seconds}, {"simulation_seconds", run.simulation_seconds}};
+  if (!run.choice.empty()) json["choice"] = run.choice;
+  if (run.shard.count > 1) json["shard"] = {{"index", run.shard.index}, {"count", run.shard.count}};
+  for (const Gap& gap : run.gaps)
+    json["gaps"].push_back({{"cell", gap.cell}, {"part", gap.part}, {"from", gap.from}, {"to", gap.to}});
+  return json;
+}
+
 Json to_json(const CellResult& cell) {
-  Json json{{"parameters", Json::object()}, {"agents", cell.agents}, {"steps", cell.steps}};
+  Json json{{"parameters", to_json(cell.parameters)},
+            {"study", to_json(cell.study)},
+            {"digest", hex(cell.digest)},
+            {"agents", cell.agents},
+            {"steps", cell.steps}};
   for (const auto& [name, total] : cell.totals) json[name] = total;
   json["outcomes"] = to_json(cell.outcomes);
   for (const auto& [name, share] : cell.shares) {
@@ -132,6 +162,7 @@ Json to_json(const CellResult& cell) {
   }
   if (cell.fit) json["fit"] = to_json(*cell.fit);
   if (cell.rare) json["rare"] = to_json(*cell.rare);
+  if (cell.precision) json["precision"] = to_json(*cell.precision);
   if (cell.theory) json["theory"] = to_json(*cell.theory);
   if (cell.proof) json["proof"] = to_json(*cell.proof);
   if (cell.data) {
@@ -145,18 +176,36 @@ Json to_json(const CellResult& cell) {
   return json;
 }
 
+std::string dumped(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace); }
+
 }  // namespace
 
 std::string summary_json(const Result& result) {
-  Json json{{"format", folder_format::version}};
-  for (const auto& [key, value] : result.study) json["study"][key] = to_json(value);
+  Json json{{"format", folder_format::version}, {"study", to_json(result.study)}};
+  if (result.swept()) {
+    json["sweep"] = Json::object();
+    for (const auto& [key, values] : result.sweep) {
+      for (const Value& value : values) json["sweep"][key].push_back(to_json(value));
+    }
+    json["variants"] = result.variants;
+    json["files"] = result.files;
+  }
   json["digest"] = hex(result.digest);
-  const RunInfo& run = result.run;
-  json["run"] = {{"version", version()},     {"backend", run.backend}, {"device", run.device},
-                 {"complete", run.complete}, {"seconds", run.seconds}, {"simulation_seconds", run.simulation_seconds}};
-  if (!run.choice.empty()) json["run"]["choice"] = run.choice;
-  for (const CellResult& cell : result.cells) json["cells"].push_back(to_json(cell));
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  json["run"] = to_json(result.run);
+
+  // The cells are written one at a time, since a tree of them all would take many times the text's memory.
+  std::string text = dumped(json);
+  text.replace(text.size() - 2, 2, ",\n  \"cells\": [");
+  for (const CellResult& cell : result.cells) {
+    text += &cell == result.cells.data() ? "\n    " : ",\n    ";
+    const std::string own = dumped(to_json(cell));
+    for (std::size_t from = 0, end = 0; end != std::string::npos; from = end + 1) {
+      end = own.find('\n', from);
+      text.append(own, from, end - from).append(end == std::string::npos ? "" : "\n    ");
+    }
+  }
+  text += "\n  ]\n}\n";
+  return text;
 }
 
 }  // namespace cogens

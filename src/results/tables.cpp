@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <iomanip>
+#include <sstream>
+#include <unordered_map>
 
 namespace cogens {
 namespace {
@@ -41,9 +44,17 @@ struct CsvRow {
   }
 };
 
+std::string csv_value(const Value& value) {
+  const auto* text = std::get_if<std::string>(&value);
+  const bool list =
+      std::holds_alternative<std::vector<double>>(value) || std::holds_alternative<std::vector<std::string>>(value);
+  return text != nullptr ? csv_text(*text) : list ? csv_text(to_toml(value)) : to_toml(value);
+}
+
 CsvRow row_of(std::size_t index, const CellResult& cell) {
   CsvRow row;
   row.add("cell", fmt::to_string(index));
+  for (const auto& [key, value] : cell.parameters) row.add(key, csv_value(value));
   row.add("agents", fmt::to_string(cell.agents));
   row.add("steps", fmt::to_string(cell.steps));
   for (const Outcome& outcome : cell.outcomes) row.add(outcome.name, outcome.agents);
@@ -55,11 +66,15 @@ CsvRow row_of(std::size_t index, const CellResult& cell) {
     row.add(cell.time.name + "_median", csv_number(cell.time.median));
   }
   for (const auto& [name, estimate] : cell.metrics) row.add(name, estimate);
-  if (!cell.answer.empty()) row.add("answer", cell.answer);
+  if (!cell.answer.empty()) row.add("answer", csv_text(cell.answer));
   if (cell.fit) row.add("best_log_likelihood", csv_number(cell.fit->log_likelihood));
   if (cell.theory) row.add("wrong_bound", csv_number(cell.theory->wrong_bound));
   if (cell.theory && cell.theory->lock_in) row.add("lock_in", csv_number(cell.theory->lock_in->exact));
   if (cell.proof) row.add("proof", cell.proof->identity.word);
+  if (cell.precision) {
+    row.add("precision_half_width", csv_number(cell.precision->half_width));
+    row.add("precision_reached", cell.precision->reached ? "1" : "0");
+  }
   return row;
 }
 
@@ -67,11 +82,31 @@ CsvRow row_of(std::size_t index, const CellResult& cell) {
 
 std::string csv_number(double value) { return std::isnan(value) ? "" : fmt::to_string(value); }
 
+std::string csv_text(std::string text) {
+  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, 1, '\'');
+  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
+  std::ostringstream quoted;
+  quoted << std::quoted(text, '"', '"');
+  return quoted.str();
+}
+
 std::string cells_csv(const Result& result) {
-  std::string text;
+  std::unordered_map<std::string, std::size_t> positions;
+  std::vector<std::string> header;
+  std::vector<std::pair<std::string, std::size_t>> lines;  // each with its columns so far
   for (std::size_t index = 0; index < result.cells.size(); ++index) {
-    row_of(index, result.cells[index]).append_to(text);
+    CsvRow row = row_of(index, result.cells[index]);
+    std::vector<std::string> values;
+    for (std::size_t i = 0; i < row.names.size(); ++i) {
+      const auto [position, added] = positions.try_emplace(row.names[i], header.size());
+      if (added) header.push_back(csv_text(row.names[i]));
+      values.resize(header.size());
+      values[position->second] = std::move(row.values[i]);
+    }
+    lines.emplace_back(fmt::to_string(fmt::join(values, ",")), values.size());
   }
+  std::string text = fmt::format("{}\n", fmt::join(header, ","));
+  for (const auto& [line, columns] : lines) text.append(line).append(header.size() - columns, ',').append("\n");
   return text;
 }
 
@@ -81,7 +116,7 @@ std::string curves_csv(const Result& result) {
     const CellResult& cell = result.cells[index];
     const auto add = [&](const std::vector<CurvePoint>& points) {
       for (const CurvePoint& point : points) {
-        text += fmt::format("{},{},{},{},{},{}\n", index, point.step, point.quantity, csv_number(point.mean),
+        text += fmt::format("{},{},{},{},{},{}\n", index, point.step, csv_text(point.quantity), csv_number(point.mean),
                             csv_number(point.sd), csv_number(point.band));
       }
     };
@@ -98,7 +133,7 @@ std::string candidates_csv(const Result& result) {
     for (std::size_t k = 0; theory && k < theory->candidates.size(); ++k) {
       const CandidateTheory& candidate = theory->candidates[k];
       CsvRow{{"cell", "candidate", "outcome", "reward", "reward_se", "log_likelihood"},
-             {fmt::to_string(index), fmt::to_string(k), candidate.outcome, csv_number(candidate.reward),
+             {fmt::to_string(index), fmt::to_string(k), csv_text(candidate.outcome), csv_number(candidate.reward),
               csv_number(candidate.reward_se), csv_number(candidate.log_likelihood)}}
           .append_to(text);
     }

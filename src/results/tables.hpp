@@ -1,5 +1,4 @@
-// The CSV tables of a results folder. Their text all comes from the learner's declaration, whose names never need
-// quoting.
+// The CSV tables of a results folder.
 #pragma once
 
 #include "cogens/result.hpp"
@@ -9,6 +8,10 @@ namespace cogens {
 /// The shortest text that reads back exactly; empty if undefined.
 std::string csv_number(double value);
 
+/// Quoted if need be, and after an apostrophe if a spreadsheet would take it for a formula.
+std::string csv_text(std::string text);
+
+/// Cells that lack a column are empty there.
 std::string cells_csv(const Result& result);
 std::string curves_csv(const Result& result);
 

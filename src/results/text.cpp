@@ -31,6 +31,23 @@ std::string percent(double share) {
   return fmt::format("{:.{}f}%", 100 * share, decimals);
 }
 
+std::string percent_interval(const Share& share) {
+  return percent(share.interval[0]) + " to " + percent(share.interval[1]);
+}
+
+std::string with_interval(const Share& share) {
+  return fmt::format("{} ({})", percent(share.share), percent_interval(share));
+}
+
+std::string counted_names(const std::vector<std::string>& names) {
+  std::map<std::string, int> counts;
+  for (const std::string& name : names) ++counts[name];
+  std::string text;
+  for (const auto& [name, count] : counts)
+    text += (text.empty() ? "" : "; ") + (count == 1 ? name : fmt::format("{} x {}", count, name));
+  return text;
+}
+
 int decimals_for(double standard_error) {
   return standard_error > 0 ? std::clamp(1 - static_cast<int>(std::floor(std::log10(standard_error))), 0, 12) : 2;
 }

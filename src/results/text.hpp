@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "cogens/result.hpp"
+
 namespace cogens {
 
 /// 1,234,567.
@@ -17,6 +19,15 @@ std::string duration(double seconds);
 
 /// A share in per cent, with the digits to tell it from 0 and from 100.
 std::string percent(double share);
+
+/// "1.2% to 3.4%".
+std::string percent_interval(const Share& share);
+
+/// "2.3% (1.2% to 3.4%)".
+std::string with_interval(const Share& share);
+
+/// "2 x A; B" for A, B, A.
+std::string counted_names(const std::vector<std::string>& names);
 
 /// The decimals that give a standard error two digits.
 int decimals_for(double standard_error);

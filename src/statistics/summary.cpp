@@ -4,6 +4,7 @@
 
 #include "statistics/estimates.hpp"
 #include "statistics/fits.hpp"
+#include "statistics/precision.hpp"
 #include "statistics/proof.hpp"
 #include "statistics/rare.hpp"
 
@@ -34,7 +35,7 @@ void add_outcomes(const Model& model, const Tally& tally, CellResult& result) {
 }
 
 void add_columns(const Model& model, const Tally& tally, CellResult& result) {
-  const auto total = [&](std::size_t i) { return static_cast<u64>(tally.record.at(first_own_column + i).sum); };
+  const auto total = [&](std::size_t i) { return static_cast<u64>(tally.column(first_own_column + i).sum); };
   for (std::size_t i = 0; i < model.record.size(); ++i) {
     const Column& column = model.record[i];
     const auto flag = std::ranges::find(model.record, column.among, &Column::name);
@@ -42,23 +43,18 @@ void add_columns(const Model& model, const Tally& tally, CellResult& result) {
     if (column.type == Column::Type::count) result.totals.emplace_back(column.name, total(i));
     if (column.type == Column::Type::flag) result.shares.emplace_back(column.name, share_of(total(i), n));
     if (column.type == Column::Type::fixed || column.type == Column::Type::whole) {
-      result.metrics.emplace_back(column.name, estimate(tally.record[first_own_column + i], n, column.unit));
+      result.metrics.emplace_back(column.name, estimate(tally.column(first_own_column + i), n, column));
     }
   }
 }
 
-TimeMetric time_metric(const Model& model, const Tally& tally) {
+void add_time_distribution(const Model& model, const Tally& tally, TimeMetric& time) {
   const double unit = 1.0 / model.steps_per_time;
-  TimeMetric time{model.time_name,
-                  estimate(tally.record[time_column], converged(model, tally), unit),
-                  0,
-                  {},
-                  time_histogram(tally.time_bins, unit)};
+  time.histogram = time_histogram(tally.time_bins, unit);
   for (const double probability : {0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99}) {
     time.quantiles.push_back(time_quantile(tally.time_bins, probability, unit));
     if (probability == 0.5) time.median = time.quantiles.back().value;
   }
-  return time;
 }
 
 /// Up to the first mark at which no agent is running; after it nothing changes.
@@ -96,19 +92,50 @@ std::string answer(const Model& model, const CellResult& result, double needed) 
   return "undecided";
 }
 
+void add_rare_estimate(const RarePlan& plan, const Tally& split, CellResult& result) {
+  RareEstimate& rare = result.rare.emplace(rare_estimate(split, plan.group));
+  rare.plain = result.wrong;
+  if (!rare.problem.empty()) return;
+  result.wrong.share = rare.share;
+  result.wrong.interval = rare.interval;
+}
+
+template <class T>
+const T& named(const std::vector<std::pair<std::string, T>>& figures, const std::string& name) {
+  const auto found = std::ranges::find(figures, name, &std::pair<std::string, T>::first);
+  if (found == figures.end()) throw std::out_of_range("the cell has no figure called " + name);
+  return found->second;
+}
+
 }  // namespace
 
-CellResult summarise(const Cell& cell, const Tally& found) {
-  const Model& model = cell.model;
-  Tally tally = found;
-  tally.record.resize(model.record_words());  // a run that was stopped at once has no batch
+const Share& CellResult::share(const std::string& name) const {
+  if (name == "wrong" && !best.empty()) return wrong;
+  const auto outcome = std::ranges::find(outcomes, name, &Outcome::name);
+  return outcome != outcomes.end() ? outcome->agents : named(shares, name);
+}
 
+const Estimate& CellResult::metric(const std::string& name) const {
+  return name == time.name ? time.converged : named(metrics, name);
+}
+
+CellResult measure(const Model& model, const Tally& tally) {
   CellResult result{};
+  result.digest = tally.digest();
   result.agents = tally.agents;
-  result.steps = static_cast<u64>(tally.record[steps_column].sum);
+  result.steps = static_cast<u64>(tally.column(steps_column).sum);
   add_outcomes(model, tally, result);
-  if (!model.time_name.empty()) result.time = time_metric(model, tally);
+  result.time.name = model.time_name;
+  if (!model.time_name.empty())
+    result.time.converged = estimate(tally.column(time_column), converged(model, tally), 1.0 / model.steps_per_time);
   add_columns(model, tally, result);
+  return result;
+}
+
+CellResult summarise(const Cell& cell, const Tally& tally) {
+  const Model& model = cell.model;
+  CellResult result = measure(model, tally);
+  if (!model.time_name.empty()) add_time_distribution(model, tally, result.time);
   result.layout = model.layout;
   if (cell.curves) result.curves = curves(cell, tally);
   if (model.theory) add_theory(cell, tally, result);
@@ -118,12 +145,11 @@ CellResult summarise(const Cell& cell, const Tally& found) {
   return result;
 }
 
-void add_rare_estimate(const RarePlan& plan, const Tally& split, CellResult& result) {
-  RareEstimate& rare = result.rare.emplace(rare_estimate(split, plan.group));
-  rare.plain = result.wrong;
-  if (!rare.problem.empty()) return;
-  result.wrong.share = rare.share;
-  result.wrong.interval = rare.interval;
+CellResult summarise(const Cell& cell, const CellLedger& ledger) {
+  CellResult result = summarise(cell, ledger[Part::plain].tally);
+  if (cell.model.rare) add_rare_estimate(cell.rare(), ledger[Part::split].tally, result);
+  if (cell.precision) result.precision = precision_reached(*cell.precision, result, ledger[Part::pilot].tally.agents);
+  return result;
 }
 
 }  // namespace cogens

@@ -1,13 +1,15 @@
 #pragma once
 
-#include "statistics/tally.hpp"
-#include "study/cell.hpp"
+#include "statistics/ledger.hpp"
 
 namespace cogens {
 
-CellResult summarise(const Cell& cell, const Tally& found);
+/// Only the counts, shares and means.
+CellResult measure(const Model& model, const Tally& tally);
 
-/// From the tally of the agents that were split.
-void add_rare_estimate(const RarePlan& plan, const Tally& split, CellResult& result);
+/// Of the plain agents.
+CellResult summarise(const Cell& cell, const Tally& tally);
+
+CellResult summarise(const Cell& cell, const CellLedger& ledger);
 
 }  // namespace cogens

@@ -63,7 +63,7 @@ struct Tally {
   u64 agents = 0;
   std::map<u32, OutcomeTally> outcomes;  ///< those that occurred
   std::vector<Moments> record;           ///< by column
-  std::vector<u64> time_bins;            ///< counts by Bins; bin 0 has the censored agents
+  std::vector<u64> time_bins;            ///< counts by Bins, up to the last in use; bin 0 has the censored agents
   std::vector<MarkTally> marks;
   std::map<std::int64_t, Moments> groups;  ///< of split agents: their estimates' 32-bit mantissas, by exponent
 
@@ -72,6 +72,9 @@ struct Tally {
   void add_group(const Scaled& estimate);
   void merge(const Tally& other);
   bool operator==(const Tally&) const = default;
+
+  /// Zero before the first batch.
+  [[nodiscard]] Moments column(std::size_t index) const { return agents == 0 ? Moments{} : record.at(index); }
 
   /// The sum of the agents' hashes, modulo 2^64.
   [[nodiscard]] u64 digest() const;

@@ -1,5 +1,7 @@
 #include "study/cell.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "cogens/numerics/float_environment.hpp"
@@ -9,7 +11,6 @@ namespace {
 
 using Type = Key::Type;
 constexpr double largest_exact = 0x1p53 - 1;  // what JSON readers keep exactly
-constexpr u64 most_agents_with_rows = 1'000'000;
 
 Key learner_key() {
   std::vector<std::string> names;
@@ -39,6 +40,31 @@ std::vector<u32> read_marks(Settings& settings, const Model& model) {
   return enabled ? curve_marks(spacing, model.horizon) : std::vector<u32>{};
 }
 
+std::optional<Precision> read_precision(Settings& settings, const Model& model) {
+  if (!settings.given("precision.metric")) return std::nullopt;
+  const auto metric = settings.get<std::string>("precision.metric");
+  std::vector<std::string> shares = model.outcomes;
+  std::vector<std::string> means;
+  if (!model.best_outcomes.empty()) shares.insert(shares.begin(), "wrong");
+  if (!model.time_name.empty()) means.push_back(model.time_name);
+  for (const Column& column : model.record) {
+    if (column.type == Column::Type::flag) shares.push_back(column.name);
+    if (column.type == Column::Type::fixed || column.type == Column::Type::whole) means.push_back(column.name);
+  }
+  const bool is_share = std::ranges::count(shares, metric) > 0;
+  if (!is_share && std::ranges::count(means, metric) == 0) {
+    settings.refuse("precision.metric",
+                    fmt::format("; choose a share ({:.400}) or a mean ({:.400})",
+                                fmt::to_string(fmt::join(shares, ", ")), fmt::to_string(fmt::join(means, ", "))));
+  }
+  if (metric == "wrong" && model.rare)
+    settings.refuse("precision.metric", ", which rare.enabled estimates from rare.agents instead; remove one of them");
+  if (!settings.given("precision.half_width"))
+    settings.refuse("precision.metric", "; also set precision.half_width, to say how narrow its interval must be");
+  return Precision{metric, is_share, settings.get<double>("precision.half_width"),
+                   settings.get<bool>("precision.relative")};
+}
+
 /// A key of another learner most likely means that `learner` was forgotten.
 void check_owners(const Study& study, const Learner& learner) {
   const auto owns = [](const Learner& owner, const std::string& key) {
@@ -62,11 +88,12 @@ std::vector<Key> general_keys() {
       {"agents",
        Type::integer,
        100'000,
-       "Independent agents to run.",
+       "Independent agents to run in each cell; with a precision, the most.",
        1,
        1e15,
        {},
-       "2000 with data.file; 10000 for dynamic logic and 1000 for a mixture; 20000 for artas"},
+       "2000 with data.file; 10000 for dynamic logic and 1000 for a mixture; 20000 for artas; 1000 times as many with "
+       "a precision"},
       {"seed", Type::integer, 1, "Keys every random number.", 0, largest_exact},
       {"first_agent", Type::integer, 0, "The number of the first agent; the others follow it.", 0, 8e15},
       {"curves.enabled", Type::flag, true, "Whether to measure curves over time.", 0, 0, {}, "artas has none"},
@@ -85,7 +112,25 @@ std::vector<Key> general_keys() {
        0,
        0,
        {"none", "npy", "csv"},
-       "\"none\" above 1000000 agents"},
+       "\"none\" above 1000000 agents in all"},
+      {"precision.metric", Type::text, std::nullopt,
+       "Run until the 95% interval of this share or mean is narrow enough."},
+      {"precision.half_width",
+       Type::real,
+       std::nullopt,
+       "Half the width that the interval may have.",
+       1e-12,
+       1e12,
+       {},
+       "only with precision.metric"},
+      {"precision.relative",
+       Type::flag,
+       false,
+       "Whether that is a share of the estimate.",
+       0,
+       0,
+       {},
+       "only with precision.metric"},
   };
 }
 
@@ -115,7 +160,9 @@ Cell resolve(const Study& study) {
   Cell cell{};
   cell.seed = static_cast<u64>(settings.get<std::int64_t>("seed"));
   cell.model = learner.prepare(settings, cell.seed);
-  cell.agents = static_cast<u64>(settings.get("agents", static_cast<std::int64_t>(cell.model.usual_agents)));
+  cell.precision = read_precision(settings, cell.model);
+  const u64 usual_agents = cell.model.usual_agents * (cell.precision ? 1000 : 1);
+  cell.agents = static_cast<u64>(settings.get("agents", static_cast<std::int64_t>(usual_agents)));
   cell.first_agent = static_cast<u64>(settings.get<std::int64_t>("first_agent"));
   cell.marks = read_marks(settings, cell.model);
   cell.curves = !cell.marks.empty();
@@ -130,15 +177,9 @@ Cell resolve(const Study& study) {
   return cell;
 }
 
-Cell split_cell(const Cell& cell, const RarePlan& plan) {
-  Cell split = cell;
-  split.first_agent += u64{1} << 62;  // beyond all plain agents, so that the two estimates are independent
-  split.agents = plan.agents;
-  split.group = plan.group;
-  split.marks = plan.stages;
-  split.model.params = plan.params;
-  split.model.stops = true;
-  return split;
+const Value* find_value(const KeyValues& values, const std::string& key) {
+  const auto found = std::ranges::find(values, key, &KeyValues::value_type::first);
+  return found == values.end() ? nullptr : &found->second;
 }
 
 }  // namespace cogens

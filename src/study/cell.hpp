@@ -1,5 +1,7 @@
-// A study resolved and checked: everything that decides its results.
+// One cell of a study, resolved and checked: everything that decides its results.
 #pragma once
+
+#include <array>
 
 #include "cogens/learner.hpp"
 
@@ -7,15 +9,49 @@ namespace cogens {
 
 enum class AgentRows : std::uint8_t { none, npy, csv };
 
+inline constexpr u64 most_agents_with_rows = 1'000'000;  ///< by default, in the whole study
+
+/// Run until the 95% interval of a share or a mean is this narrow.
+struct Precision {
+  std::string metric;
+  bool is_share;
+  double half_width;
+  bool relative;
+};
+
+/// A cell's agents are of up to three kinds, which are independent of each other.
+enum class Part : std::uint8_t {
+  plain,
+  split,  ///< for the rare-event estimate
+  pilot,  ///< which decide how many plain ones a precision needs
+};
+
+inline constexpr std::array all_parts{Part::plain, Part::split, Part::pilot};
+
 struct Cell {
   KeyValues keys;
   Model model;
-  u64 seed, first_agent, agents;
+  u64 seed, first_agent;
+  u64 agents;              ///< with a precision, the most
   std::vector<u32> marks;  ///< the steps at which agents are observed, from 0 to the horizon; empty if they never are
   bool curves;             ///< whether those are reported, besides a proof's windows
   AgentRows rows;
-  u32 group = 0;  ///< if the agents are split, at the marks: how many together
+  std::optional<Precision> precision;
+
+  [[nodiscard]] u64 first_of(Part part) const {
+    return first_agent + (part == Part::plain ? 0 : u64{1} << (part == Part::split ? 62 : 61));
+  }
+  /// Throws unless the cell has split agents.
+  [[nodiscard]] const RarePlan& rare() const {
+    if (!model.rare) throw std::logic_error("the cell has no split agents");
+    return *model.rare;
+  }
+  /// How many agents must be in a batch together.
+  [[nodiscard]] u32 group_of(Part part) const { return part == Part::split ? rare().group : 1; }
 };
+
+/// Nothing if the key is not there.
+const Value* find_value(const KeyValues& values, const std::string& key);
 
 /// The keys of every study.
 std::vector<Key> general_keys();
@@ -26,10 +62,7 @@ std::vector<Key> keys_of(const Learner& learner);
 /// The learner that a study names.
 const Learner& learner_of(const Study& study);
 
-/// Throws InputError.
+/// Of the study's settings, without its sweep or variants. Throws InputError.
 Cell resolve(const Study& study);
-
-/// The further agents of a cell's rare-event estimate.
-Cell split_cell(const Cell& cell, const RarePlan& plan);
 
 }  // namespace cogens

@@ -128,13 +128,14 @@ std::string Key::accepts() const {
 
 Settings::Settings(const Study& study, std::vector<Key> keys) : keys_(std::move(keys)), given_(study.settings()) {
   std::erase_if(given_, [&](const auto& entry) {
-    return entry.second.built_in && std::ranges::count(keys_, entry.first, &Key::name) == 0;
+    return entry.second.may_lapse && std::ranges::count(keys_, entry.first, &Key::name) == 0;
   });
   for (auto& [name, setting] : given_) {
     const auto key = std::ranges::find(keys_, name, &Key::name);
     if (key == keys_.end()) {
+      const std::string start = name.substr(0, 200);
       throw InputError(fmt::format("{}unknown key {}; the nearest is {}, and `cogens show --keys` lists them all",
-                                   setting.place(), name, nearest(keys_, name).name));
+                                   setting.place(), start, nearest(keys_, start).name));
     }
     const std::optional<Value> value = accepted(*key, setting);
     if (!value) refuse(name, "; it must be " + key->accepts());
@@ -161,7 +162,7 @@ KeyValues Settings::resolved() const {
   for (const Key& key : keys_) {
     if (const auto value = read_.find(key.name); value != read_.end()) {
       values.emplace_back(*value);
-    } else if (given(key.name) && !given_.at(key.name).built_in) {
+    } else if (given(key.name) && !given_.at(key.name).may_lapse) {
       refuse(key.name, fmt::format(", but it has no effect in this study ({}); remove it", key.follows));
     }
   }

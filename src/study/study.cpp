@@ -4,11 +4,14 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
+#include <algorithm>
+#include <cmath>
 #include <optional>
 #include <sstream>
 
 #include "cogens/learner.hpp"
 #include "study/files.hpp"
+#include "study/sweep.hpp"
 
 namespace cogens {
 namespace {
@@ -36,39 +39,29 @@ std::optional<Value> value_of(const toml::node& node) {
   return numbers ? numbers : list_of<std::string>(*array);
 }
 
-std::map<std::string, Study::Setting> read_study(const std::filesystem::path& path) {
-  toml::table root;
-  try {
-    root = toml::parse(read_file(path, 4));
-  } catch (const toml::parse_error& error) {
-    throw InputError(fmt::format("{}:{}: {}; a study is a TOML file in UTF-8, as `cogens show oldl` prints",
-                                 path.string(), error.source().begin.line, error.description()));
-  }
-  std::map<std::string, Study::Setting> settings;
-  std::vector<std::pair<std::string, const toml::table*>> tables{{"", &root}};
-  while (!tables.empty()) {
-    const auto [prefix, table] = tables.back();
-    tables.pop_back();
-    for (const auto& [name, node] : *table) {
-      const std::string key = prefix + std::string(name.str());
-      if (node.is_table()) {
-        tables.emplace_back(key + ".", node.as_table());
-        continue;
-      }
-      const std::string origin = fmt::format("{}:{}", path.string(), node.source().begin.line);
-      const std::optional<Value> value = value_of(node);
-      if (!value) {
-        throw InputError(fmt::format("{}: {} must be a number, text, true, false, or a list of one kind", origin, key));
-      }
-      if (!settings.emplace(key, Study::Setting{*value, origin, path.parent_path()}).second) {
-        throw InputError(fmt::format("{}: {} is set twice; remove one", origin, key));
-      }
-    }
-  }
-  if (settings.empty())
-    throw InputError(fmt::format("{} sets no key; start from what `cogens show oldl` prints", path.string()));
-  return settings;
+/// A table's entries in the order in which they were written.
+std::vector<std::pair<std::string, const toml::node*>> entries(const toml::table& table) {
+  std::vector<std::pair<std::string, const toml::node*>> all;
+  for (const auto& [name, node] : table) all.emplace_back(name.str(), &node);
+  std::ranges::stable_sort(
+      all, [](const auto& a, const auto& b) { return a.second->source().begin < b.second->source().begin; });
+  return all;
 }
+
+/// toml++ limits the nesting of values, but not that of dotted keys, which would overflow the stack.
+void check_nesting(const std::string& text, const std::string& file) {
+  constexpr int most_dots = 1000;
+  int line = 1;
+  int dots = 0;
+  for (const char letter : text) {
+    line += letter == '\n' ? 1 : 0;
+    dots = letter == '\n' || letter == ',' ? 0 : dots + (letter == '.' ? 1 : 0);
+    if (dots > most_dots)
+      throw InputError(fmt::format("{}:{}: keys are nested too deeply; a key has the form table.name", file, line));
+  }
+}
+
+std::string no_values(const std::string& key) { return "the sweep of " + key + " has no values; give at least one"; }
 
 struct TomlText {
   std::string operator()(const std::string& text) const {
@@ -92,6 +85,136 @@ struct TomlText {
 
 }  // namespace
 
+/// Adds TOML to a study.
+class Study::Reader {
+ public:
+  /// `file` is empty for an assignment, which replaces what was there.
+  Reader(Study& study, std::filesystem::path file) : study_(study), file_(std::move(file)) {}
+
+  void read_file() {
+    const std::string text = cogens::read_file(file_, 4);
+    check_nesting(text, file_.string());
+    try {
+      const toml::table root = toml::parse(text);
+      for (const auto& [name, node] : entries(root)) add(name, *node);
+    } catch (const toml::parse_error& error) {
+      throw InputError(
+          fmt::format("{}:{}: {}; a study is a TOML file in UTF-8, as `cogens show oldl` prints{}", file_.string(),
+                      error.source().begin.line, error.description(),
+                      text.find(":\\") == std::string::npos ? "" : "; put paths with backslashes in 'single quotes'"));
+    }
+    if (study_.settings_.empty() && study_.axes_.empty() && study_.variants_.empty())
+      throw InputError(fmt::format("{} sets no key; start from what `cogens show oldl` prints", file_.string()));
+  }
+
+  void add(const std::string& key, const toml::node& node) {
+    const std::size_t dot = key.find('.');
+    const std::string section = key.substr(0, dot);
+    const std::string rest = dot == std::string::npos ? "" : key.substr(dot + 1);
+    if (section == "sweep") {
+      add_sweep(rest, node);
+    } else if (section == "variants") {
+      add_variants(rest, node);
+    } else {
+      add_settings(key, node, study_.settings_);
+    }
+  }
+
+ private:
+  [[nodiscard]] Setting setting(Value value, const toml::node& node) const {
+    return {std::move(value), file_.empty() ? "" : fmt::format("{}:{}", file_.string(), node.source().begin.line),
+            file_.parent_path()};
+  }
+
+  [[noreturn]] void refuse(const toml::node& node, const std::string& message) const {
+    throw InputError(setting({}, node).place() + message);
+  }
+
+  [[nodiscard]] Setting setting_of(const std::string& key, const toml::node& node) const {
+    const std::optional<Value> value = value_of(node);
+    if (!value) refuse(node, key + " must be a number, text, true, false, or a list of one kind");
+    return setting(*value, node);
+  }
+
+  static std::string joined(const std::string& prefix, const std::string& name) {
+    return prefix.empty() ? name : prefix + "." + name;
+  }
+
+  void add_settings(const std::string& key, const toml::node& node, Table& table) const {
+    if (const toml::table* below = node.as_table()) {
+      for (const auto& [name, entry] : entries(*below)) add_settings(joined(key, name), *entry, table);
+    } else if (!table.insert_or_assign(key, setting_of(key, node)).second && !file_.empty()) {
+      refuse(node, key + " is set twice; remove one");
+    }
+  }
+
+  /// `path` is empty, or a variant's name, or that and one of its keys.
+  void add_variants(const std::string& path, const toml::node& node) {
+    const std::size_t dot = path.find('.');
+    if (dot != std::string::npos) {
+      add_settings(path.substr(dot + 1), node, study_.changes_of(path.substr(0, dot)));
+    } else if (!path.empty() || !node.is_table()) {
+      add_variant(path, node);
+    } else {
+      for (const auto& [name, entry] : entries(*node.as_table())) add_variant(name, *entry);
+    }
+  }
+
+  void add_variant(const std::string& name, const toml::node& node) {
+    if (!node.is_table()) {
+      refuse(node, fmt::format(R"({} must be a table of changes, as in fixed-box = {{ "models.box" = "fixed" }})",
+                               joined("variants", name)));
+    }
+    add_settings("", node, study_.changes_of(name));
+  }
+
+  void add_sweep(const std::string& key, const toml::node& node) {
+    const toml::table* table = node.as_table();
+    if (table != nullptr && !table->contains("from") && !table->contains("to") && !table->contains("count")) {
+      for (const auto& [name, entry] : entries(*table)) add_sweep(joined(key, name), *entry);
+      return;
+    }
+    if (key.empty() || (table == nullptr && !node.is_array())) {
+      refuse(node,
+             fmt::format("{} must give a key a list of values, or a range such as {{ from = 1, to = 9, count = 5 }}",
+                         key.empty() ? "sweep" : "sweep." + key));
+    }
+    if (!file_.empty() && std::ranges::count(study_.axes_, key, &Axis::key) > 0)
+      refuse(node, key + " is swept twice; remove one");
+    Axis axis{key, {}};
+    if (table != nullptr) {
+      for (Value& value : range_values(key, range_of(key, *table), setting({}, node).place()))
+        axis.values.push_back(setting(std::move(value), node));
+    } else {
+      for (const toml::node& item : *node.as_array()) axis.values.push_back(setting_of("each value of " + key, item));
+    }
+    if (axis.values.empty()) refuse(node, no_values(key));
+    study_.put(std::move(axis));
+  }
+
+  [[nodiscard]] Range range_of(const std::string& key, const toml::table& table) const {
+    const auto number = [&](const char* name) {
+      return table[name].is_number() ? table[name].value<double>() : std::nullopt;
+    };
+    const std::optional<double> from = number("from");
+    const std::optional<double> to = number("to");
+    const std::optional<double> count = number("count");
+    const std::string scale = table.contains("scale") ? table["scale"].value_or("") : "linear";
+    if (!from || !to || !count || *count != std::floor(*count) || (scale != "linear" && scale != "log") ||
+        table.size() != (table.contains("scale") ? 4 : 3)) {
+      refuse(
+          table,
+          fmt::format(
+              R"(the range of {} must have the numbers from and to, a whole count, and perhaps scale = "linear" or "log")",
+              key));
+    }
+    return {*from, *to, static_cast<std::int64_t>(std::clamp(*count, -1e18, 1e18)), scale == "log"};
+  }
+
+  Study& study_;
+  std::filesystem::path file_;
+};
+
 std::string to_toml(const Value& value) { return std::visit(TomlText{}, value); }
 
 Study::Study(const std::string& name_or_path) {
@@ -101,7 +224,7 @@ Study::Study(const std::string& name_or_path) {
       names.push_back(built_in.name);
       if (built_in.name != name_or_path) continue;
       set("learner", learner.name);
-      for (const auto& [key, value] : built_in.settings) set(key, value).settings_[key].built_in = true;
+      for (const auto& [key, value] : built_in.settings) set(key, value).settings_[key].may_lapse = true;
       return;
     }
   }
@@ -109,11 +232,11 @@ Study::Study(const std::string& name_or_path) {
     throw InputError(fmt::format("there is no study {}; give the path of a TOML file, or one of {}", name_or_path,
                                  fmt::join(names, ", ")));
   }
-  settings_ = read_study(name_or_path);
+  Reader(*this, name_or_path).read_file();
 }
 
 Study& Study::set(const std::string& key, Value value) {
-  settings_[key] = {std::move(value), "", ""};
+  put(key, {std::move(value), "", ""});
   return *this;
 }
 
@@ -126,18 +249,61 @@ Study& Study::assign(const std::string& assignment) {
   if (equals == std::string::npos) {
     throw InputError(fmt::format("{} has no value; write KEY=VALUE, as in learning.rate=1e-5", assignment));
   }
+  std::string key = trimmed(assignment.substr(0, equals));
+  std::erase(key, '"');
   const std::string text = trimmed(assignment.substr(equals + 1));
-  std::optional<Value> value;
+  check_nesting(text, "--set");
+  toml::array items;
   try {
     // The brackets keep a '#' or a line break in the text from cutting it short.
-    const toml::table parsed = toml::parse("value = [" + text + "]");
-    const toml::array& items = *parsed["value"].as_array();
-    if (parsed.size() == 1 && items.size() == 1) value = value_of(items[0]);
+    toml::table parsed = toml::parse("value = [" + text + "]");
+    if (parsed.size() == 1) items = std::move(*parsed["value"].as_array());
   } catch (const toml::parse_error&) {
-    value = std::nullopt;
+    items.clear();
   }
-  settings_[trimmed(assignment.substr(0, equals))] = {value.value_or(text), "", "", text};
+  if (items.size() != 1) items = toml::array{text};
+  const std::string section = key.substr(0, key.find('.'));
+  if (section == "sweep" || section == "variants") {
+    Reader(*this, "").add(key, items[0]);
+  } else {
+    put(key, {value_of(items[0]).value_or(text), "", "", text});
+  }
   return *this;
+}
+
+Study& Study::sweep(const std::string& key, const std::vector<Value>& values) {
+  if (values.empty()) throw InputError(no_values(key));
+  Axis axis{key, {}};
+  for (const Value& value : values) axis.values.push_back({value, "", ""});
+  put(std::move(axis));
+  return *this;
+}
+
+Study& Study::sweep(const std::string& key, const Range& range) { return sweep(key, range_values(key, range, "")); }
+
+Study& Study::variant(const std::string& name, const KeyValues& changes) {
+  Table& table = changes_of(name);
+  for (const auto& [key, value] : changes) table[key] = {value, "", ""};
+  return *this;
+}
+
+void Study::put(const std::string& key, Setting setting) {
+  std::erase_if(axes_, [&](const Axis& axis) { return axis.key == key; });
+  settings_[key] = std::move(setting);
+}
+
+void Study::put(Axis axis) {
+  const auto old = std::ranges::find(axes_, axis.key, &Axis::key);
+  (old != axes_.end() ? *old : axes_.emplace_back()) = std::move(axis);
+}
+
+Study::Table& Study::changes_of(const std::string& variant) {
+  constexpr std::size_t max_variants = 10'000;
+  const auto old = std::ranges::find(variants_, variant, &Variant::name);
+  if (old != variants_.end()) return old->changes;
+  if (variants_.size() == max_variants)
+    throw InputError(fmt::format("there are more than {} variants; sweep the keys that they change", max_variants));
+  return variants_.emplace_back(Variant{variant, {}}).changes;
 }
 
 }  // namespace cogens

@@ -1,0 +1,110 @@
+// What the GPU's engine does for each position of its arrays, in which the segments of several cells lie end to end.
+#pragma once
+
+#include "cogens/engine.hpp"
+
+namespace cogens::gpu {
+
+struct SegmentMap {
+  const u32* owners;  ///< of each `max_lanes` positions
+  const u32* bases;
+  const Pass* passes;  ///< the latest
+
+  COGENS_INLINE u32 owner(u32 position) const { return owners[position / max_lanes]; }
+  COGENS_INLINE u32 slot(u32 position) const { return position - bases[owner(position)]; }
+  COGENS_INLINE bool in_pass(u32 position) const { return slot(position) < passes[owner(position)].count; }
+};
+
+struct SlotAt {
+  SegmentMap map;
+
+  COGENS_INLINE u32 operator()(u32 position) const { return map.slot(position); }
+};
+
+struct GoesOn {
+  SegmentMap map;
+  const u32* flags;
+
+  COGENS_INLINE u32 operator()(u32 position) const { return map.in_pass(position) ? flags[position] : 0; }
+};
+
+/// `before` is the exclusive scan of GoesOn.
+struct CountKept {
+  SegmentMap map;
+  const u32* before;
+
+  COGENS_INLINE u32 operator()(u32 segment) const {
+    const u32 count = map.passes[segment].count;
+    return count == 0 ? 0 : before[map.bases[segment] + count] - before[map.bases[segment]];
+  }
+};
+
+/// A stable partition of every segment's queue.
+struct CloseUp {
+  CountKept kept;
+  const u32* queue;
+  u32* new_queue;
+
+  COGENS_INLINE void operator()(u32 position) const {
+    const u32 segment = kept.map.owner(position);
+    const u32 base = kept.map.bases[segment];
+    const u32 ahead = kept.before[position] - kept.before[base];
+    const u32 place = !kept.map.in_pass(position)                         ? position
+                      : kept.before[position + 1] > kept.before[position] ? base + ahead
+                                                                          : position + kept(segment) - ahead;
+    new_queue[place] = queue[position];
+  }
+};
+
+struct ToSums {
+  COGENS_INLINE Sums operator()(u32 word) const { return Sums::of(word); }
+};
+
+/// A key that sorts by segment, then by outcome or by the time's bin, with the positions between segments last.
+struct SortKey {
+  SegmentMap map;
+  const u32* words;
+  u32 kinds;
+  bool binned;
+
+  static constexpr u32 padding = ~0U;
+
+  COGENS_INLINE u32 operator()(u32 position) const {
+    if (!map.in_pass(position)) return padding;
+    return map.owner(position) * kinds + (binned ? Bins::of(words[position]) : words[position]);
+  }
+};
+
+/// Reads an outcome's count and examples off the positions, once they are sorted by SortKey.
+struct CountOutcome {
+  SegmentMap map;
+  const u32* starts;  ///< of each key's run of positions, and their end
+  const u32* positions;
+  const u32* hash_low;
+  const u32* hash_high;
+
+  COGENS_INLINE OutcomeCount operator()(u32 key) const {
+    OutcomeCount found{};
+    found.count = starts[key + 1] - starts[key];
+    for (u32 i = 0; i < examples_kept && i < found.count; ++i) {
+      const u32 position = positions[starts[key] + i];
+      found.slots[static_cast<int>(i)] = map.slot(position);
+      found.hashes[static_cast<int>(i)] = {hash_high[position], hash_low[position]};
+    }
+    return found;
+  }
+};
+
+/// Fills a row of the pool from the same row of its slot's parent, which no one writes.
+struct CopyFromParent {
+  Row* pool;
+  const u32* parents;
+  u32 slot_rows;
+
+  COGENS_INLINE void operator()(u32 row) const {
+    const u32 slot = row / slot_rows;
+    if (parents[slot] != slot) store_row(pool, row, load_row(pool, parents[slot] * slot_rows + row % slot_rows));
+  }
+};
+
+}  // namespace cogens::gpu

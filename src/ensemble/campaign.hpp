@@ -1,0 +1,24 @@
+// What `run`, `resume` and `merge` have in common: taking a study from some state to its results.
+#pragma once
+
+#include "ensemble/crew.hpp"
+#include "results/folder.hpp"
+
+namespace cogens {
+
+/// The threads for checking cells. Their tick reports progress, and throws Interrupted if the run is to stop.
+Helpers helpers_for(const Options& options);
+
+/// With nothing done.
+Checkpoint fresh_state(const Plan& plan, Shard shard);
+
+/// Adds the times of another run, and its device if that is new.
+void absorb(RunInfo& all, const RunInfo& run);
+
+/// Runs what `state` lacks. The folder is `lock`'s or else a new one at `options.out`, if there is either.
+Result carry_out(const Plan& plan, Checkpoint state, const Options& options, Clock::time_point start,
+                 std::optional<FolderLock> lock = std::nullopt);
+
+Result results_of(const Plan& plan, const Checkpoint& state, unsigned threads);
+
+}  // namespace cogens

@@ -1,0 +1,43 @@
+// One study on several MPI ranks. Rank 0 runs the command, and the others only take its jobs.
+#pragma once
+
+#include "ensemble/crew.hpp"
+#include "mpi/transport.hpp"
+
+namespace cogens {
+
+/// One of the ranks on a machine.
+struct Neighbour {
+  unsigned index, count;
+};
+
+/// Devices are dealt out to a machine's ranks, which share them only if there are too few.
+std::vector<int> own_devices(const std::vector<int>& devices, Neighbour rank);
+
+class Cluster {
+ public:
+  /// Nothing unless an MPI launcher started this process. Throws InputError if it did, and this build has no MPI.
+  static std::unique_ptr<Cluster> join(const std::vector<std::string>& arguments);
+
+  explicit Cluster(std::unique_ptr<Transport> transport);
+  Cluster(const Cluster&) = delete;
+  Cluster& operator=(const Cluster&) = delete;
+  /// Rank 0 dismisses the others.
+  ~Cluster();
+
+  /// Ranks that were given different commands each lead a cluster of one.
+  [[nodiscard]] bool leads() const { return seating_.rank == 0 || !seating_.same_command; }
+  [[nodiscard]] Neighbour neighbourhood() const { return {seating_.local_rank, seating_.local_ranks}; }
+
+  /// Waits until every rank has resolved the same study. Throws if one cannot.
+  std::unique_ptr<Crew> crew(const Plan& plan, const Backend& backend, const Options& options);
+
+  /// Takes jobs until rank 0 has no more. A failure is rank 0's to report.
+  void serve(const Options& options);
+
+ private:
+  std::unique_ptr<Transport> transport_;
+  Transport::Seating seating_;
+};
+
+}  // namespace cogens

@@ -1,0 +1,68 @@
+// Whoever runs the jobs: this process's threads, or those of several MPI ranks.
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <thread>
+
+#include "ensemble/backend.hpp"
+
+namespace cogens {
+
+using Clock = std::chrono::steady_clock;
+
+inline double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+/// Work done so far, with that on unfinished jobs.
+struct Effort {
+  u64 steps = 0;
+  double agents = 0;
+};
+
+/// Its destructor abandons the jobs that are out.
+class Crew {
+ public:
+  virtual ~Crew() = default;
+  [[nodiscard]] virtual unsigned workers() const = 0;
+  [[nodiscard]] virtual std::string device() const = 0;
+  [[nodiscard]] virtual Effort effort() const = 0;
+  virtual void submit(Job job) = 0;
+  /// The jobs that have finished, in any order; none if the deadline comes first. Throws what a worker threw.
+  virtual std::vector<Job> collect(Clock::time_point deadline) = 0;
+};
+
+/// A thread for each of a backend's workers, all on one queue, so a faster device takes more jobs.
+class LocalCrew final : public Crew {
+ public:
+  LocalCrew(const Plan& plan, const Backend& backend) : plan_(plan), backend_(backend) {}
+  LocalCrew(const LocalCrew&) = delete;
+  LocalCrew& operator=(const LocalCrew&) = delete;
+  ~LocalCrew() override;
+
+  [[nodiscard]] unsigned workers() const override { return static_cast<unsigned>(backend_.workers.size()); }
+  [[nodiscard]] std::string device() const override { return backend_.device; }
+  [[nodiscard]] Effort effort() const override { return {steps_, agents_}; }
+  void submit(Job job) override;
+  std::vector<Job> collect(Clock::time_point deadline) override;
+
+ private:
+  std::optional<Job> claim();
+  void work(const Backend::Worker& make_engine);
+
+  const Plan& plan_;
+  const Backend& backend_;
+  std::mutex mutex_;
+  std::condition_variable submitted_, finished_;
+  std::deque<Job> waiting_;
+  std::vector<Job> done_;
+  std::exception_ptr failure_;
+  std::atomic<bool> stopping_ = false;
+  std::atomic<u64> steps_ = 0;
+  std::atomic<double> agents_ = 0;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace cogens

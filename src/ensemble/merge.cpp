@@ -1,0 +1,102 @@
+#include <fmt/format.h>
+
+#include "cogens/numerics/float_environment.hpp"
+#include "ensemble/campaign.hpp"
+#include "ensemble/saved.hpp"
+#include "results/codec.hpp"
+#include "results/format.hpp"
+
+namespace cogens {
+namespace {
+
+namespace fs = std::filesystem;
+
+Checkpoint take_state(SavedStudy& saved) {
+  if (saved.state) return std::move(*saved.state);
+  throw InputError(fmt::format("{} has no {}; `cogens resume {}` writes one", saved.folder.string(),
+                               folder_format::checkpoint, saved.folder.string()));
+}
+
+/// Takes in one folder at a time, so memory does not grow with the shards.
+class Merger {
+ public:
+  Merger(const Plan& plan, Helpers helpers)
+      : plan_(plan), helpers_(std::move(helpers)), format_(plan), all_(fresh_state(plan, {})) {}
+
+  void add(const fs::path& folder) {
+    helpers_.tick();
+    SavedStudy saved(folder);
+    const Checkpoint state = take_state(saved);
+    check_same_study(folder, state);
+    saved.check(plan_, state);
+    for (std::size_t index = 0; index < plan_.size(); ++index) add_cell(folder, index, state.ledger[index]);
+    if (plan_.rows() != AgentRows::none)
+      std::ranges::copy(RowIndex(folder, format_, state.rows, helpers_.tick).runs(), std::back_inserter(runs_));
+    absorb(all_.run, state.run);
+  }
+
+  Result finish(const fs::path& out) {
+    Result result = results_of(plan_, all_, helpers_.threads);
+    if (out.empty()) return result;
+    // Until all the rows are in place, the new folder's checkpoint has nothing done.
+    Checkpoint state = fresh_state(plan_, {});
+    state.run = {all_.run.backend, "", "", false, 0, 0};
+    ResultsFolder folder(FolderLock::make(out), plan_, state);
+    read_in_order(runs_, format_, [&](std::string_view rows) {
+      helpers_.tick();
+      folder.add_rows(rows);
+    });
+    state = std::move(all_);
+    folder.write_checkpoint();
+    folder.write_results(result);
+    return result;
+  }
+
+ private:
+  void check_same_study(const fs::path& folder, const Checkpoint& state) const {
+    std::optional<std::string> change;
+    if (encode(state.study) != encode(plan_.study()))
+      change = difference(plan_, Plan(state.study, folder, helpers_), is_file_key);
+    if (!all_.run.backend.empty() && (all_.run.backend == "reference") != (state.run.backend == "reference"))
+      change = fmt::format("the backend is {} against {}", all_.run.backend, state.run.backend);
+    if (!change) return;
+    throw InputError(fmt::format("{} and {} are different studies ({}); merge only shards of one",
+                                 plan_.folder().string(), folder.string(), *change));
+  }
+
+  void add_cell(const fs::path& folder, std::size_t index, const CellLedger& theirs) {
+    CellLedger& ours = all_.ledger[index];
+    if (theirs[Part::pilot].tally.agents > ours[Part::pilot].tally.agents) ours[Part::pilot] = theirs[Part::pilot];
+    for (const Part part : {Part::plain, Part::split}) {
+      if (const Span both = ours[part].done.overlap(theirs[part].done); both.size() > 0) {
+        const u64 first = part == Part::plain ? plan_.outline(index).first_agent : 0;
+        throw InputError(fmt::format(
+            "{}{} overlaps an earlier folder in the {} agents {} to {}; give each shard once, all with the same N",
+            plan_.place(index), folder.string(), name_of(part), first + both.from, first + both.to - 1));
+      }
+      for (const Span& span : theirs[part].done.spans) ours[part].done.add(span);
+      ours[part].tally.merge(theirs[part].tally);
+    }
+  }
+
+  const Plan& plan_;
+  Helpers helpers_;
+  AgentRowFormat format_;
+  Checkpoint all_;
+  std::vector<RowRun> runs_;
+};
+
+}  // namespace
+
+Result merge(const std::vector<fs::path>& folders, const Options& options) {
+  const DefaultFloatEnvironment environment;
+  if (folders.empty()) throw InputError("there is nothing to merge; give the shards' folders");
+  if (!options.out.empty()) FolderLock::check_free(options.out);
+  SavedStudy first(folders.front());
+  const Plan plan(take_state(first).study, folders.front(), helpers_for(options));
+  Merger merger(plan, helpers_for(options));
+  for (const fs::path& folder : folders) merger.add(folder);
+  return merger.finish(options.out);
+}
+
+}  // namespace cogens

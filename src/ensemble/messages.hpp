@@ -1,0 +1,49 @@
+// What MPI ranks say to each other.
+#pragma once
+
+#include "ensemble/crew.hpp"
+#include "results/codec.hpp"
+
+namespace cogens {
+
+struct Briefing {
+  Study study;
+  std::string folder;  ///< with copies of its input files
+  std::string backend;
+};
+
+struct Dismissal {};
+
+/// From rank 0.
+using Order = std::variant<Briefing, Job, Dismissal>;
+
+struct Readiness {
+  u32 workers;
+  std::string device;
+  std::vector<u64> fingerprints;
+};
+
+/// Sent several times a second, so that silence means death.
+struct Report {
+  Effort effort;
+  std::vector<Job> jobs;
+};
+
+struct Failure {
+  bool bad_input;
+  std::string message;
+};
+
+/// To rank 0, ending with a Dismissal.
+using Reply = std::variant<Readiness, Report, Failure, Dismissal>;
+
+inline auto fields(Batch& x) { return std::tie(x.cell, x.part, x.from, x.count, x.tally, x.words); }
+inline auto fields(Job& x) { return std::tie(x.ticket, x.with_words, x.batches); }
+inline auto fields(Effort& x) { return std::tie(x.steps, x.agents); }
+inline auto fields(Briefing& x) { return std::tie(x.study, x.folder, x.backend); }
+inline auto fields(Dismissal& /*x*/) { return std::tie(); }
+inline auto fields(Readiness& x) { return std::tie(x.workers, x.device, x.fingerprints); }
+inline auto fields(Report& x) { return std::tie(x.effort, x.jobs); }
+inline auto fields(Failure& x) { return std::tie(x.bad_input, x.message); }
+
+}  // namespace cogens

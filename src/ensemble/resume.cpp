@@ -1,0 +1,85 @@
+#include <fmt/format.h>
+
+#include "cogens/numerics/float_environment.hpp"
+#include "ensemble/campaign.hpp"
+#include "ensemble/saved.hpp"
+#include "results/format.hpp"
+
+namespace cogens {
+namespace {
+
+/// Without a checkpoint, a summary still says all that is needed to run its one cell again.
+Study study_in(const SavedStudy& saved) {
+  if (saved.state) return saved.state->study;
+  if (!saved.summary || saved.summary->divided())
+    throw folder_format::damaged(saved.folder, std::string("it has no ") + folder_format::checkpoint);
+  Study study;
+  for (const auto& [key, value] : saved.summary->keys(0)) study.set(key, value);
+  return study;
+}
+
+Study with_changes(const Study& study, const Study& changes) {
+  if (!changes.axes().empty() || !changes.variants().empty())
+    throw InputError("resume cannot change the sweep or the variants; run the new cells in a new folder");
+  Study::Table settings = study.settings();
+  for (const auto& [key, setting] : changes.settings()) {
+    if (std::ranges::count(study.axes(), key, &Study::Axis::key) > 0)
+      throw InputError(fmt::format("{} is swept, and resume cannot change the sweep; run it in a new folder", key));
+    settings[key] = setting;
+  }
+  return {settings, study.axes(), study.variants()};
+}
+
+void check_extension(const Plan& old, const Plan& extended, Shard shard) {
+  if (const auto change = difference(old, extended, may_change)) {
+    throw InputError(fmt::format("resume cannot change the settings of {} ({}); run the changed study in a new folder",
+                                 old.folder().string(), *change));
+  }
+  if (shard.count > 1 && difference(old, extended, is_file_key))
+    throw InputError(
+        fmt::format("{} is a shard, which cannot be extended; merge the shards first", old.folder().string()));
+  for (std::size_t index = 0; index < old.size(); ++index) {
+    for (const char* key : {"agents", "rare.agents"}) {
+      const Value* before = find_value(old.outline(index).keys, key);
+      if (before == nullptr || *find_value(extended.outline(index).keys, key) >= *before) continue;
+      throw InputError(
+          fmt::format("{}{} is already {}, and resume can only raise it", old.place(index), key, to_toml(*before)));
+    }
+  }
+}
+
+/// The reference's agents are not the fast backends', so one study cannot have both.
+std::string backend_for(const SavedStudy& saved, const std::string& wanted) {
+  const std::string used = saved.state ? saved.state->run.backend : saved.summary ? saved.summary->backend() : "";
+  if (wanted == "auto") return used == "reference" ? used : wanted;
+  if ((wanted == "reference") == (used == "reference")) return wanted;
+  throw InputError(fmt::format("--backend is {}, but {} was run on {}, which gives other bits; remove it", wanted,
+                               saved.folder.string(), used));
+}
+
+}  // namespace
+
+Result resume(const std::filesystem::path& folder, const Study& changes, const Options& options) {
+  const DefaultFloatEnvironment environment;
+  const Clock::time_point start = Clock::now();
+  FolderLock lock(folder);
+  SavedStudy saved(folder);
+  const Study study = study_in(saved);
+  const Study changed = with_changes(study, changes);
+  Options own = options;
+  own.backend = backend_for(saved, options.backend);
+
+  auto plan = std::make_unique<const Plan>(study, folder, helpers_for(options));
+  Checkpoint state = saved.state ? std::move(*saved.state) : fresh_state(*plan, {});
+  saved.check(*plan, state);
+  if (!changes.settings().empty()) {
+    auto extended = std::make_unique<const Plan>(changed, folder, helpers_for(options));
+    check_extension(*plan, *extended, state.shard);
+    plan = std::move(extended);
+    state.study = plan->study();
+  }
+  own.shard = state.shard;
+  return carry_out(*plan, std::move(state), own, start, std::move(lock));
+}
+
+}  // namespace cogens

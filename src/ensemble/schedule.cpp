@@ -1,0 +1,106 @@
+#include "ensemble/schedule.hpp"
+
+#include <algorithm>
+
+namespace cogens {
+namespace {
+
+constexpr u64 most_outcome_counts = 1 << 20;  // in one job
+constexpr u64 least_worth_a_job = 256;
+constexpr u64 sweep_jobs_per_worker = 4;  // since one cell may take far longer than another
+
+u64 ceil_div(u64 a, u64 b) { return (a + b - 1) / b; }
+u64 round_up(u64 a, u64 unit) { return ceil_div(a, unit) * unit; }
+
+}  // namespace
+
+Schedule::Schedule(const Plan& plan, Ledger& ledger, const Backend& backend, Shard shard, unsigned workers,
+                   std::optional<Part> only)
+    : plan_(plan),
+      ledger_(ledger),
+      backend_(backend),
+      shard_(shard),
+      workers_(workers),
+      only_(only),
+      pending_(plan.size()) {
+  std::vector<Opening> openings;
+  for (u32 cell = 0; cell < plan.size(); ++cell) std::ranges::copy(open(cell), std::back_inserter(openings));
+  note_outstanding(openings);
+}
+
+std::vector<Schedule::Opening> Schedule::open(u32 cell) {
+  std::vector<Opening> openings;
+  for (const Part part : all_parts) {
+    if (part != only_.value_or(part)) continue;
+    for (const Span& span : ledger_[cell].missing(plan_.outline(cell), part, shard_)) {
+      open_[openings.emplace_back(Opening{cell, part, span.from})] = {span.to, 0};
+      pending_[cell] += span.size();
+      agents_ += static_cast<double>(span.size());
+    }
+  }
+  return openings;
+}
+
+void Schedule::note_outstanding(const std::vector<Opening>& openings) {
+  const auto outstanding = static_cast<u64>(std::clamp(agents_ - entered_, 1.0, 0x1p62));
+  for (const Opening& opening : openings) open_.at(opening).outstanding = outstanding;
+}
+
+/// Jobs are as large as the backend likes, in whole packs of lanes or whole groups, but share out evenly.
+Schedule::Cut Schedule::cut(const Opening& opening, const Extent& extent) const {
+  const Cell& cell = plan_.outline(opening.cell);
+  const std::optional<Target> target = backend_.target_for(cell);
+  const JobLimits& limits = target ? backend_.limits : reference_limits;
+  const Shape shape = shape_of(cell.model, program_of(cell, opening.part, target).kernels);
+  const u64 group = cell.group_of(opening.part);
+  const u64 unit = group > 1 ? group : shape.kernels.lanes;
+
+  const u64 rows = std::max(shape.kernels.slot_rows, 1U);
+  const u64 agent_bytes = rows * sizeof(Row) + (shape.record_words + 16) * sizeof(u32);
+  const u64 most =
+      std::max(std::min({limits.agents, limits.bytes / agent_bytes, (u64{1} << 31) / rows}) / unit, u64{1}) * unit;
+  u64 job = ceil_div(extent.outstanding, round_up(ceil_div(extent.outstanding, most), workers_));
+  if (plan_.size() > 1 && limits.batches == 1)
+    job = std::min(job, std::max(least_worth_a_job, extent.outstanding / (sweep_jobs_per_worker * workers_)));
+  job = round_up(job, unit);
+
+  const u64 agents = extent.to - opening.from;
+  u64 batch = std::min(agents, round_up(ceil_div(agents, ceil_div(agents, job)), unit));
+  if (backend_.limits.asked > 0) batch = std::min(batch, round_up(backend_.limits.asked, group));
+  const bool shares = limits.batches > 1 && group == 1 && plan_.resident(opening.cell);
+  return {batch, job, shares ? std::optional(shape) : std::nullopt};
+}
+
+std::vector<Batch> Schedule::take_job() {
+  std::vector<Batch> batches;
+  const Cut first = cut(open_.begin()->first, open_.begin()->second);
+  u64 room = first.job;
+  for (Cut next = first;;) {
+    auto node = open_.extract(open_.begin());
+    Opening& opening = node.key();
+    batches.push_back({opening.cell, opening.part, opening.from, static_cast<u32>(next.batch)});
+    opening.from += next.batch;
+    room -= std::min(room, next.batch);
+    if (opening.from < node.mapped().to) {
+      open_.insert(std::move(node));
+      return batches;
+    }
+    if (!first.shape || open_.empty() || batches.size() == backend_.limits.batches ||
+        (batches.size() + 1) * first.shape->outcomes > most_outcome_counts) {
+      return batches;
+    }
+    next = cut(open_.begin()->first, open_.begin()->second);
+    if (next.shape != first.shape || next.batch > room) return batches;
+  }
+}
+
+void Schedule::enter(const Batch& batch) {
+  Account& account = ledger_.at(batch.cell)[batch.part];
+  account.tally.merge(batch.tally);
+  account.done.add(batch.span());
+  entered_ += batch.count;
+  pending_[batch.cell] -= batch.count;
+  if (pending_[batch.cell] == 0) note_outstanding(open(batch.cell));
+}
+
+}  // namespace cogens

@@ -1,0 +1,58 @@
+// Cuts the agents that a ledger lacks into jobs, cell by cell, and enters their results.
+#pragma once
+
+#include <map>
+
+#include "ensemble/backend.hpp"
+
+namespace cogens {
+
+class Schedule {
+ public:
+  /// With `only`, the cells' other parts are left alone.
+  Schedule(const Plan& plan, Ledger& ledger, const Backend& backend, Shard shard, unsigned workers,
+           std::optional<Part> only = std::nullopt);
+
+  /// Whether a job can be had now. With a precision, more may follow from those that are out.
+  [[nodiscard]] bool has_job() const { return !open_.empty(); }
+  std::vector<Batch> take_job();
+  void enter(const Batch& batch);
+
+  /// The agents that were missing at the start, and those that have been found to be wanted since.
+  [[nodiscard]] double agents() const { return agents_; }
+
+ private:
+  struct Opening {
+    u32 cell;
+    Part part;
+    u64 from;
+    auto operator<=>(const Opening&) const = default;
+  };
+
+  struct Extent {
+    u64 to;
+    u64 outstanding;  ///< of the whole study, when this was opened
+  };
+
+  /// How one part of a cell is cut up.
+  struct Cut {
+    u64 batch, job;              ///< agents
+    std::optional<Shape> shape;  ///< if it can share a job
+  };
+
+  std::vector<Opening> open(u32 cell);
+  void note_outstanding(const std::vector<Opening>& openings);
+  [[nodiscard]] Cut cut(const Opening& opening, const Extent& extent) const;
+
+  const Plan& plan_;
+  Ledger& ledger_;
+  const Backend& backend_;
+  Shard shard_;
+  unsigned workers_;
+  std::optional<Part> only_;
+  std::map<Opening, Extent> open_;
+  std::vector<u64> pending_;  ///< by cell: agents that are open or out
+  double agents_ = 0, entered_ = 0;
+};
+
+}  // namespace cogens

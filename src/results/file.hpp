@@ -1,0 +1,56 @@
+// Files of a results folder. Failures throw std::system_error.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace cogens {
+
+class File {
+ public:
+  enum class Mode : std::uint8_t { read, update };  ///< `update` makes the file if need be
+
+  File(std::filesystem::path path, Mode mode);
+  ~File();
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// Fewer bytes at the file's end.
+  [[nodiscard]] std::string read(std::uint64_t offset, std::size_t count) const;
+  void write(std::uint64_t offset, std::string_view bytes) const;
+  void resize(std::uint64_t size) const;
+  void sync() const;
+  /// Returns false if another process holds the lock, which lasts as long as this object or the process.
+  [[nodiscard]] bool try_lock() const;
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path path_;
+  Mode mode_;
+  int descriptor_;
+};
+
+/// A file that appears whole or not at all: it is written under another name until `commit`.
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+  ~OutputFile();
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  std::filesystem::path path_;
+  File file_;
+  std::uint64_t size_ = 0;
+};
+
+void write_whole(const std::filesystem::path& path, std::string_view bytes);
+
+}  // namespace cogens

@@ -1,0 +1,57 @@
+#include "statistics/ledger.hpp"
+
+#include <algorithm>
+
+#include "statistics/precision.hpp"
+
+namespace cogens {
+namespace {
+
+/// In whole groups.
+Span slice(u64 agents, u32 group, Shard shard) {
+  const auto bound = [&](u32 index) { return static_cast<u64>(u128{agents / group} * index / shard.count) * group; };
+  return {bound(shard.index), bound(shard.index + 1)};
+}
+
+bool well_formed(const Ranges& ranges) {
+  return std::ranges::all_of(ranges.spans, [](Span span) { return span.from < span.to; }) &&
+         std::ranges::adjacent_find(ranges.spans, [](Span a, Span b) { return a.to >= b.from; }) == ranges.spans.end();
+}
+
+bool tally_fits(const Tally& tally, const Cell& cell, Part part) {
+  if (tally.agents == 0) return tally == Tally{};
+  const Model& model = cell.model;
+  return tally.record.size() == model.record_words() && tally.time_bins.size() <= Bins::count &&
+         (tally.outcomes.empty() || tally.outcomes.rbegin()->first < model.outcomes.size()) &&
+         tally.marks.size() == (part == Part::plain ? cell.marks.size() : 0) &&
+         std::ranges::all_of(tally.marks,
+                             [&](const MarkTally& mark) { return mark.quantities.size() == model.curves.size(); }) &&
+         std::ranges::all_of(tally.fits.best,
+                             [&](const FitTally::Best& fit) { return fit.record.size() == model.record_words(); });
+}
+
+}  // namespace
+
+Span CellLedger::wanted(const Cell& cell, Part part, Shard shard) const {
+  if (part == Part::split) return cell.model.rare ? slice(cell.rare().agents, cell.rare().group, shard) : Span{};
+  if (!cell.precision) return part == Part::plain ? slice(cell.agents, 1, shard) : Span{};
+  // Every shard runs the whole pilot, so that they agree on the number of plain agents.
+  const Tally& pilot = (*this)[Part::pilot].tally;
+  const u64 pilot_size = pilot_agents(cell, *cell.precision, pilot);
+  if (part == Part::pilot) return {0, pilot_size};
+  if (pilot.agents < pilot_size) return {};
+  const Account& plain = (*this)[Part::plain];
+  return slice(plain_agents(cell, *cell.precision, pilot, plain.tally, plain.done.end()), 1, shard);
+}
+
+bool CellLedger::fits(const Cell& cell) const {
+  return std::ranges::all_of(all_parts, [&](Part part) {
+    const Account& account = (*this)[part];
+    return well_formed(account.done) && account.done.size() == account.tally.agents &&
+           tally_fits(account.tally, cell, part);
+  });
+}
+
+const char* name_of(Part part) { return part == Part::plain ? "plain" : part == Part::split ? "split" : "pilot"; }
+
+}  // namespace cogens

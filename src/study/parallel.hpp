@@ -1,0 +1,50 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "cogens/numerics/float_environment.hpp"
+
+namespace cogens {
+
+/// The threads for the host's work on many cells.
+struct Helpers {
+  unsigned threads = 1;
+  std::function<void()> tick = {};  ///< called on the calling thread before each of its items; it may throw
+};
+
+/// Calls `work(i)` for each i below `count`. If any throws, so does this, with the exception of the lowest i.
+template <class Work>
+void parallel_for(std::size_t count, const Helpers& helpers, const Work& work) {
+  std::atomic<std::size_t> next = 0;
+  std::mutex mutex;
+  std::size_t failed = count;
+  std::exception_ptr failure;
+  const auto take_items = [&](bool caller) {
+    const DefaultFloatEnvironment environment;
+    for (std::size_t i = next++; i < count; i = next++) {
+      try {
+        if (caller && i > 0 && helpers.tick) helpers.tick();
+        work(i);
+      } catch (...) {
+        next = count;
+        const std::scoped_lock lock(mutex);
+        if (i < failed) failure = std::current_exception();
+        failed = std::min(failed, i);
+      }
+    }
+  };
+  {
+    std::vector<std::jthread> threads;
+    while (threads.size() + 1 < std::min<std::size_t>(helpers.threads, count)) threads.emplace_back(take_items, false);
+    take_items(true);
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace cogens

@@ -1,0 +1,217 @@
+#include "study/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "study/hash.hpp"
+#include "study/sweep.hpp"
+
+namespace cogens {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t resident_bytes = 96 << 20;
+
+/// With the problem in double precision, which the model's functions hold.
+std::size_t bulk(const Model& model) {
+  std::size_t bytes = 3 * model.tables.size() * sizeof(Row);
+  for (const InputFile& input : model.inputs) bytes += input.bytes.size();
+  return bytes;
+}
+
+void keep_only_outline(Model& model) {
+  model.tables = std::vector<Row>();
+  model.inputs.clear();
+  model.reference = [](u64 /*agent*/) { return nullptr; };
+  model.theory = nullptr;
+  model.fits.reset();
+}
+
+u64 fingerprint_of(const Model& model) {
+  u64 hash = hash_bytes({reinterpret_cast<const char*>(model.tables.data()), model.tables.size() * sizeof(Row)});
+  for (const InputFile& input : model.inputs) hash = hash_bytes(input.bytes, hash);
+  return hash;
+}
+
+/// The path as Settings gives it, if the setting is one.
+std::optional<std::string> path_in(const Key& key, const Study::Setting& setting) {
+  const auto* text = std::get_if<std::string>(&setting.value);
+  if (text == nullptr || text->empty() || key.offers(setting.value)) return std::nullopt;
+  return (setting.directory / *text).string();
+}
+
+void replace_value(KeyValues& values, const std::string& key, const Value& value) {
+  for (auto& entry : values) {
+    if (entry.first == key) entry.second = value;
+  }
+}
+
+}  // namespace
+
+const std::vector<Key>& file_keys() {
+  static const std::vector<Key> keys = [] {
+    std::vector<Key> found;
+    for (const Learner& learner : learners()) {
+      std::ranges::copy_if(learner.keys, std::back_inserter(found), [&](const Key& key) {
+        return !key.kept_as.empty() && std::ranges::count(found, key.name, &Key::name) == 0;
+      });
+    }
+    return found;
+  }();
+  return keys;
+}
+
+bool is_file_key(const std::string& key) { return std::ranges::count(file_keys(), key, &Key::name) > 0; }
+
+Plan::Plan(Study study, fs::path folder, const Helpers& helpers)
+    : study_(std::move(study)), folder_(std::move(folder)), cells_(count_cells(study_)) {
+  name_files();
+  std::atomic<std::size_t> held = 0;
+  parallel_for(size(), helpers, [&](std::size_t index) {
+    Entry& entry = cells_[index];
+    entry.cell = std::make_shared<Cell>(resolve_cell(index));
+    Model& model = entry.cell->model;
+    entry.fingerprint = fingerprint_of(model);
+    entry.resident = size() == 1 || (held += bulk(model)) <= resident_bytes;
+    if (!entry.resident) keep_only_outline(model);
+  });
+  if (swept()) check_effects();
+  decide_rows();
+}
+
+Plan::Plan(std::vector<Cell> cells) {
+  for (Cell& cell : cells) {
+    cell.precision.reset();
+    cells_.push_back({std::make_shared<Cell>(std::move(cell))});
+  }
+}
+
+/// Further files of one key are numbered: data.txt, data-2.txt.
+void Plan::name_files() {
+  for (const Key& key : file_keys()) {
+    const fs::path name = key.kept_as;
+    int count = 0;
+    const auto add = [&](const Study::Setting& setting) {
+      const std::optional<std::string> path = path_in(key, setting);
+      if (!path || files_.contains(*path)) return;
+      ++count;
+      files_[*path] =
+          count == 1 ? key.kept_as : fmt::format("{}-{}{}", name.stem().string(), count, name.extension().string());
+    };
+    const auto add_from = [&](const Study::Table& table) {
+      if (table.contains(key.name)) add(table.at(key.name));
+    };
+    const auto axis = std::ranges::find(study_.axes(), key.name, &Study::Axis::key);
+    if (axis != study_.axes().end()) {
+      std::ranges::for_each(axis->values, add);
+    } else {
+      add_from(study_.settings());
+    }
+    for (const Study::Variant& variant : study_.variants()) add_from(variant.changes);
+  }
+}
+
+Cell Plan::resolve_cell(std::size_t index) const {
+  Study::Table settings = settings_of(study_, index);
+  KeyValues originals;
+  for (const Key& key : file_keys()) {
+    const auto given = settings.find(key.name);
+    const std::optional<std::string> path = given == settings.end() ? std::nullopt : path_in(key, given->second);
+    if (!path || folder_.empty() || !fs::exists(folder_ / files_.at(*path))) continue;
+    given->second.value = files_.at(*path);
+    given->second.directory = folder_;
+    originals.emplace_back(key.name, *path);
+  }
+  try {
+    Cell cell = resolve(Study(std::move(settings), {}, {}));
+    for (const auto& [key, path] : originals) replace_value(cell.keys, key, path);
+    return cell;
+  } catch (const InputError& error) {
+    if (!swept()) throw;
+    throw InputError(
+        fmt::format("{}; this is in cell {} ({})", error.what(), index, describe(parameters_of(study_, index))));
+  }
+}
+
+/// A key must have an effect in some cell. If it has none, it is given again alone, for the message that says why.
+void Plan::check_effects() const {
+  const auto check = [&](const std::string& key, std::size_t first, std::size_t count) {
+    for (std::size_t index = first; index < first + count; ++index) {
+      if (find_value(outline(index).keys, key) != nullptr) return;
+    }
+    Study::Table settings = settings_of(study_, first);
+    settings.at(key).may_lapse = false;
+    static_cast<void>(resolve(Study(std::move(settings), {}, {})));
+  };
+  for (const auto& [key, setting] : study_.settings()) {
+    if (!setting.may_lapse) check(key, 0, size());
+  }
+  for (const Study::Axis& axis : study_.axes()) check(axis.key, 0, size());
+  const std::vector<Study::Variant>& variants = study_.variants();
+  for (std::size_t i = 0; i < variants.size(); ++i) {
+    const std::size_t each = size() / variants.size();
+    for (const auto& [key, setting] : variants[i].changes) check(key, i * each, each);
+  }
+}
+
+void Plan::decide_rows() {
+  if (study_.settings().contains("output.agents")) return;
+  double agents = 0;
+  for (const Entry& entry : cells_) agents += static_cast<double>(entry.cell->agents);
+  const bool wanted = agents <= most_agents_with_rows;
+  const Value value = std::string(wanted ? "npy" : "none");
+  study_.set("output.agents", value);
+  for (const Entry& entry : cells_) {
+    entry.cell->rows = wanted ? AgentRows::npy : AgentRows::none;
+    replace_value(entry.cell->keys, "output.agents", value);
+  }
+}
+
+std::shared_ptr<const Cell> Plan::load(std::size_t index) const {
+  const Entry& entry = cells_.at(index);
+  if (entry.resident) return entry.cell;
+  const std::scoped_lock lock(loading_);
+  if (std::shared_ptr<const Cell> cell = entry.loaded.lock()) return cell;
+  last_loaded_ = std::make_shared<const Cell>(resolve_cell(index));
+  if (fingerprint_of(last_loaded_->model) != entry.fingerprint)
+    throw std::runtime_error(place(index) + "an input file changed during the run; restore it");
+  entry.loaded = last_loaded_;
+  return last_loaded_;
+}
+
+std::vector<u64> Plan::fingerprints() const {
+  std::vector<u64> all;
+  all.reserve(size());
+  for (const Entry& entry : cells_) all.push_back(entry.fingerprint);
+  return all;
+}
+
+KeyValues Plan::parameters(std::size_t index) const {
+  KeyValues parameters = parameters_of(study_, index);
+  for (auto& [key, value] : parameters) {
+    if (const Value* resolved = find_value(outline(index).keys, key)) value = *resolved;  // in the key's own type
+  }
+  return parameters;
+}
+
+std::string Plan::place(std::size_t index) const {
+  return swept() ? fmt::format("cell {} ({}): ", index, describe(parameters(index))) : "";
+}
+
+void Plan::for_each_input(const std::function<void(const std::string&, std::string_view)>& keep) const {
+  std::set<std::string> done;
+  for (std::size_t index = 0; index < size() && done.size() < files_.size(); ++index) {
+    for (const Key& key : file_keys()) {
+      const auto* path = std::get_if<std::string>(find_value(outline(index).keys, key.name));
+      if (path == nullptr || !files_.contains(*path) || !done.insert(*path).second) continue;
+      const std::shared_ptr<const Cell> cell = load(index);
+      for (const InputFile& input : cell->model.inputs) {
+        if (input.kept_as == key.kept_as) keep(files_.at(*path), input.bytes);
+      }
+    }
+  }
+}
+
+}  // namespace cogens

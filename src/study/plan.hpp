@@ -1,0 +1,69 @@
+// A whole study resolved and checked: all its cells.
+#pragma once
+
+#include <mutex>
+
+#include "study/cell.hpp"
+#include "study/parallel.hpp"
+
+namespace cogens {
+
+class Plan {
+ public:
+  /// Input files are read from their copies in `folder`, where it has them. Throws InputError.
+  explicit Plan(Study study, std::filesystem::path folder = {}, const Helpers& helpers = {});
+
+  /// Of cells as they stand, with all their agents whatever their precision.
+  explicit Plan(std::vector<Cell> cells);
+
+  /// As it was given, but with `output.agents` decided.
+  [[nodiscard]] const Study& study() const { return study_; }
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+  [[nodiscard]] bool swept() const { return !study_.axes().empty() || !study_.variants().empty(); }
+  [[nodiscard]] std::size_t size() const { return cells_.size(); }
+  [[nodiscard]] AgentRows rows() const { return outline(0).rows; }
+
+  /// All but the model's tables, inputs and functions, unless `resident`.
+  [[nodiscard]] const Cell& outline(std::size_t index) const { return *cells_[index].cell; }
+  /// Cells stay in memory whole until their tables have used a budget. The others are resolved again when needed.
+  [[nodiscard]] bool resident(std::size_t index) const { return cells_[index].resident; }
+  /// The whole cell, for any thread.
+  [[nodiscard]] std::shared_ptr<const Cell> load(std::size_t index) const;
+
+  /// For each cell, a hash of its tables and input files.
+  [[nodiscard]] std::vector<u64> fingerprints() const;
+  [[nodiscard]] KeyValues parameters(std::size_t index) const;
+  /// "cell 3 (learning.rate = 0.1): ", or nothing unless `swept`.
+  [[nodiscard]] std::string place(std::size_t index) const;
+
+  /// What a results folder calls its copy of each input file, by path.
+  [[nodiscard]] const std::map<std::string, std::string>& files() const { return files_; }
+  /// Calls `keep(name of the copy, bytes)` once for each file that a cell reads.
+  void for_each_input(const std::function<void(const std::string&, std::string_view)>& keep) const;
+
+ private:
+  struct Entry {
+    std::shared_ptr<Cell> cell;
+    bool resident = true;
+    u64 fingerprint = 0;
+    mutable std::weak_ptr<const Cell> loaded = {};
+  };
+
+  void name_files();
+  [[nodiscard]] Cell resolve_cell(std::size_t index) const;
+  void check_effects() const;
+  void decide_rows();
+
+  Study study_;
+  std::filesystem::path folder_;
+  std::map<std::string, std::string> files_;
+  std::vector<Entry> cells_;
+  mutable std::mutex loading_;
+  mutable std::shared_ptr<const Cell> last_loaded_;
+};
+
+/// The keys, of any learner, that name input files.
+const std::vector<Key>& file_keys();
+bool is_file_key(const std::string& key);
+
+}  // namespace cogens
