@@ -1,0 +1,80 @@
+"""Figures of a summary's cells, by name."""
+
+import math
+from typing import Any, NamedTuple
+
+from cogens._core import InputError, interval_factor
+from cogens._study import Keys
+
+UNFINISHED = "censored", "diverged", "collapsed", "art_timeout", "as_timeout"
+CENSORED = 0.05  # a cell of a sweep is marked if more than this share of its agents did not converge
+_TIMES = "epochs", "steps", "trials"
+
+
+class Estimate(NamedTuple):
+    """With its 95% interval. What is undefined is NaN."""
+
+    value: float
+    low: float
+    high: float
+
+
+def number(value: Any) -> float:
+    return math.nan if value is None else float(value)
+
+
+def is_whole(summary: Keys) -> bool:
+    return summary["run"]["complete"] and "shard" not in summary["run"]
+
+
+def time_name(cell: Keys) -> str | None:
+    return next((name for name in _TIMES if name in cell.get("metrics", {})), None)
+
+
+def censored_share(cell: Keys) -> float:
+    """Of the agents that did not converge, for whatever reason."""
+    name = time_name(cell)
+    return float(1 - cell["metrics"][name]["n"] / cell["agents"]) if name and cell["agents"] else 0
+
+
+def shares(cell: Keys) -> dict[str, Any]:
+    return {**cell.get("shares", {}), **cell["outcomes"], **({"wrong": cell["wrong"]} if "wrong" in cell else {})}
+
+
+def check_name(cells: list[Keys], name: str) -> None:
+    known = dict.fromkeys(key for cell in cells for key in (*shares(cell), *cell.get("metrics", {})))
+    if name not in known:
+        raise InputError(f"this result has no share or metric {name}; choose one of {', '.join(list(known)[:40])}")
+
+
+def estimate(cell: Keys, name: str) -> Estimate:
+    """A share, or a metric's mean. `wrong` is undefined where no agent converged, since 0 would mislead."""
+    if (share := shares(cell).get(name)) and cell["agents"] and not (name == "wrong" and censored_share(cell) == 1):
+        return Estimate(number(share["share"]), *map(number, share["interval"]))
+    metric = cell.get("metrics", {}).get(name, {})
+    mean = number(metric.get("mean"))
+    half = interval_factor(metric["n"]) * number(metric["se"]) if metric.get("n", 0) > 1 else math.nan
+    return Estimate(mean, mean - half, mean + half)
+
+
+def headline(cell: Keys) -> str:
+    """The name of the figure that says most of a cell."""
+    if "wrong" in cell:
+        return "wrong"
+    probe = "patterns" in cell.get("metrics", {})
+    return "patterns" if probe else str(next(iter(cell["outcomes"])))
+
+
+def value_text(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(value_text, value))}]"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def label(parameters: Keys) -> str:
+    """A cell's, or a group's, variant and swept values."""
+    return ", ".join(
+        value_text(value) if key == "variant" else f"{key} = {value_text(value)}" for key, value in parameters.items()
+    )

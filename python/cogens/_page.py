@@ -1,0 +1,71 @@
+"""A result as HTML, for notebooks and the report. All text passes through `escape`."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from cogens._cells import censored_share, headline, number, shares, time_name, value_text
+from cogens._findings import chance, findings, heading, interval_text, mean_text
+from cogens._result import Result
+from cogens._study import Keys
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[str]], most_rows: int) -> str:
+    def row(tag: str, cells: Iterable[str]) -> str:
+        return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>\n"
+
+    body = "".join(row("td", cells) for cells in rows[:most_rows])
+    more = f"<p>{len(rows) - most_rows:,} more rows are not shown.</p>\n" if len(rows) > most_rows else ""
+    return f"<table><thead>{row('th', header)}</thead><tbody>\n{body}</tbody></table>\n{more}"
+
+
+def share_table(title: str, named: Keys, most_rows: int) -> str:
+    items = list(named.items())
+    if len(items) > most_rows:
+        items.sort(key=lambda item: -item[1]["count"])
+    rows = [
+        [name, f"{share['count']:,}", chance(number(share["share"])), interval_text(share)] for name, share in items
+    ]
+    return table([title, "agents", "share", "95% interval"], rows, most_rows)
+
+
+def _cell_row(index: int, cell: Keys) -> dict[str, str]:
+    row = {"cell": str(index), **{key: value_text(x) for key, x in cell["parameters"].items()}}
+    row["agents"] = f"{cell['agents']:,}"
+    if not cell["agents"]:
+        return row
+    if share := shares(cell).get(name := headline(cell)):
+        undefined = name == "wrong" and censored_share(cell) == 1
+        row[f"{name} (95% interval)"] = "" if undefined else f"{chance(share['share'])} ({interval_text(share)})"
+    else:
+        row[f"{name} ± standard error"] = mean_text(cell["metrics"][name])
+    if time := time_name(cell):
+        row["not converged"] = chance(censored_share(cell))
+        row[f"{time} ± standard error"] = mean_text(cell["metrics"][time])
+    if "capped_steps" in cell:
+        row["capped steps"] = f"{cell['capped_steps']:,}"
+    if "answer" in cell:
+        row["answer"] = cell["answer"]
+    if "proof" in cell:
+        row |= {"identity": cell["proof"]["verdict"], "eq. 26": cell["proof"]["reward_rises"]["verdict"]}
+    return row
+
+
+def main_table(result: Result, most_rows: int) -> str:
+    """The outcomes of a single cell, or a row for each cell."""
+    cells = result.summary["cells"]
+    if len(cells) == 1:
+        return share_table("outcome", cells[0]["outcomes"], most_rows)
+    rows = [_cell_row(index, cell) for index, cell in enumerate(cells)]
+    header = list(dict.fromkeys(name for row in rows for name in row))
+    return table(header, [[row.get(name, "") for name in header] for row in rows], most_rows)
+
+
+def findings_list(result: Result) -> str:
+    return f"<ul>{''.join(f'<li>{escape(sentence)}</li>' for sentence in findings(result))}</ul>\n"
+
+
+def overview(result: Result, most_rows: int) -> str:
+    """The classes keep a notebook from reading a user's dollar signs as mathematics."""
+    title = f"<p><b>{escape(heading(result))}</b>, digest <code>{escape(result.digest)}</code></p>\n"
+    body = title + findings_list(result) + main_table(result, most_rows)
+    return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'

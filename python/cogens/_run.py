@@ -1,0 +1,137 @@
+"""The commands, as functions."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from cogens import _core
+from cogens._core import InputError
+from cogens._progress import Progress, reporter
+from cogens._result import Result, Trace, trace_of, with_data
+from cogens._study import Keys, PathName, change, study_of
+
+Backend: TypeAlias = Literal["auto", "gpu", "cpu", "reference"]
+Watcher: TypeAlias = bool | Callable[[Progress], object]
+
+
+class Claim(NamedTuple):
+    """A figure or claim of one of the papers, beside ours."""
+
+    paper: str
+    claim: str
+    theirs: str
+    ours: str
+    agents: int
+    verdict: str
+
+
+def _options(**given: Any) -> _core.Options:
+    options = _core.Options()
+    for name, value in given.items():
+        try:
+            if value is not None:
+                setattr(options, name, value)
+        except TypeError:
+            raise InputError(f"{name} cannot be {value!r}; see help(cogens.run)") from None
+    return options
+
+
+def _given(**keys: Any) -> Keys:
+    return {key: value for key, value in keys.items() if value is not None}
+
+
+def run(
+    study: PathName | Keys = "oldl",
+    *,
+    agents: float | None = None,
+    seed: int | None = None,
+    set: Keys | None = None,
+    data: Any = None,
+    out: PathName | None = None,
+    backend: Backend = "auto",
+    threads: int | None = None,
+    devices: Sequence[int] | None = None,
+    shard: tuple[int, int] | None = None,
+    progress: Watcher = True,
+) -> Result:
+    """Runs a study, as `cogens run` does, with the GIL released.
+
+    Args:
+        study: A built-in name, the path of a TOML file, or a dict of the same keys.
+        agents: How many, in each cell.
+        seed: Keys every random number.
+        set: Changes to the study: dotted keys or nested dicts, `sweep` and `variants` among them.
+        data: Your own points, as a DataFrame, an array with a row a point, or the path of a file.
+        out: A new or empty folder for the results.
+        backend: `gpu` and `cpu` give the same bits. `reference` is the papers' equations in float64.
+        threads: On the CPU; by default all.
+        devices: The numbers of the GPUs to use; by default all.
+        shard: (I, N) runs part I of N, counted from 0, for `merge`.
+        progress: Whether to show it on standard error, or a function to be given a `Progress`.
+
+    Raises:
+        InputError: For bad input, before any work is done.
+        RuntimeError: For a fault during the run.
+        KeyboardInterrupt: Within a second of Ctrl-C. With `out`, the folder can then be resumed.
+    """
+    native = change(change(study_of(study), {} if set is None else set), _given(agents=agents, seed=seed))
+    npy = None
+    if isinstance(data, str | os.PathLike):
+        change(native, {"data.file": data})
+    elif data is not None:
+        from cogens._arrays import npy_of
+
+        npy = npy_of(data)
+    options = _options(backend=backend, threads=threads, devices=devices, shard=shard, out=out, keep_agents=not out)
+    with with_data(native, npy), reporter(progress) as report:
+        result = _core.run(native, options, report)
+    return Result(folder=out) if out else Result(native=result, npy=npy)
+
+
+def load(folder: PathName) -> Result:
+    """Opens a results folder. Raises InputError if it is missing, damaged or of a newer format."""
+    _core.stored_keys(folder, 0)
+    return Result(folder=folder)
+
+
+def resume(
+    folder: PathName,
+    *,
+    agents: float | None = None,
+    backend: Backend = "auto",
+    threads: int | None = None,
+    devices: Sequence[int] | None = None,
+    progress: Watcher = True,
+) -> Result:
+    """Finishes an interrupted run in its folder, or extends a run to more `agents`. The options are those of `run`."""
+    with reporter(progress) as report:
+        options = _options(backend=backend, threads=threads, devices=devices)
+        _core.resume(folder, study_of(_given(agents=agents)), options, report)
+    return Result(folder=folder)
+
+
+def merge(folders: Sequence[PathName], out: PathName) -> Result:
+    """Joins the folders of a study's shards into a new one."""
+    _core.merge(list(folders), _options(out=out))
+    return Result(folder=out)
+
+
+def replay(source: Result | PathName, agent: int, *, cell: int = 0) -> Trace:
+    """Runs one agent of a result or a results folder again, step by step, and checks its end against its record."""
+    return source.replay(agent, cell=cell) if isinstance(source, Result) else trace_of(source, agent, cell)
+
+
+def reproduce(
+    seconds: float = 60,
+    *,
+    seed: int = 1,
+    backend: Backend = "auto",
+    threads: int | None = None,
+    progress: Watcher = True,
+) -> list[Claim]:
+    """Both papers' figures and claims beside ours, each with a verdict, from ensembles that take about this long."""
+    if not (seconds >= 0 and 0 <= seed < 2**53):
+        raise InputError(f"seconds is {seconds} and seed is {seed}; neither may be negative, and a seed is below 2^53")
+    with reporter(progress) as report:
+        claims = _core.reproduce(seconds, seed, _options(backend=backend, threads=threads), report)
+    return [Claim(*(getattr(claim, field) for field in Claim._fields)) for claim in claims]

@@ -1,0 +1,34 @@
+"""Figures of results. Each function draws on the axes that it is given, or on new ones, and returns them.
+
+For the look of the report, draw and save within `matplotlib.rc_context(figures.STYLE)`.
+"""
+
+from cogens.figures._artas import art_trace, channel_weights, selection_trace, templates
+from cogens.figures._ensemble import curve, outcomes, probabilities, reward, simplex, times
+from cogens.figures._proof import proof_residuals, proof_windows
+from cogens.figures._shapes import candidates, data, mixture, optima
+from cogens.figures._style import STYLE
+from cogens.figures._sweeps import heat_map, lock_in, sweep_lines
+
+__all__ = [
+    "STYLE",
+    "art_trace",
+    "candidates",
+    "channel_weights",
+    "curve",
+    "data",
+    "heat_map",
+    "lock_in",
+    "mixture",
+    "optima",
+    "outcomes",
+    "probabilities",
+    "proof_residuals",
+    "proof_windows",
+    "reward",
+    "selection_trace",
+    "simplex",
+    "sweep_lines",
+    "templates",
+    "times",
+]

@@ -1,0 +1,208 @@
+"""How one cell's agents ended, and how they got there."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch, Polygon
+from numpy.typing import NDArray
+
+from cogens._cells import censored_share, time_name
+from cogens._core import InputError, percent
+from cogens._result import Result
+from cogens.figures._style import (
+    BLUE,
+    GREY,
+    INK,
+    PALE,
+    legend,
+    legend_above,
+    outcome_colours,
+    plain,
+    prepared,
+    remark,
+    share_bars,
+)
+
+_MOST_SERIES = 7
+_QUANTITIES = {
+    "reward": "expected reward",
+    "entropy": "entropy (nats)",
+    "running": "share still running",
+    "log_likelihood": "log-likelihood of a point",
+}
+
+
+def _rows(result: Result, cell: int, quantity: str) -> NDArray[np.void]:
+    curves = result.curves
+    rows: NDArray[np.void] = curves[(curves["cell"] == cell) & (curves["quantity"] == quantity)]
+    return rows
+
+
+def quantities(result: Result, cell: int) -> list[str]:
+    """The names of a cell's curves."""
+    return list(dict.fromkeys(result.curves["quantity"][result.curves["cell"] == cell].tolist()))
+
+
+def models(result: Result, cell: int) -> list[str]:
+    """The outcomes whose probabilities have curves; for a mixture, the ranks of its weights."""
+    names = [name[2:] for name in quantities(result, cell) if name.startswith("p_")]
+    return [name for name in names if name in result.cell(cell)["outcomes"]] or names
+
+
+def _clock(result: Result, cell: int) -> tuple[str, int]:
+    """The unit of time, and its steps."""
+    points = result.cell(cell).get("data", {}).get("rows") or result.settings(cell).get("data.points")
+    return ("epochs", points) if points else ("steps", 1)
+
+
+def _band(ax: Axes, result: Result, cell: int, quantity: str, colour: str, spread: bool) -> Line2D:
+    """Draws the mean, its interval and any replicator curve, until 99% of the agents that converge have stopped."""
+    rows, running = _rows(result, cell, quantity), _rows(result, cell, "running")
+    if not rows.size:
+        known = ", ".join(quantities(result, cell)[:40]) or "none, since curves.enabled is false"
+        raise InputError(f"cell {cell} has no curve {quantity}; it has {known}")
+    steps = _clock(result, cell)[1]
+    time, mean = rows["step"] / steps, rows["mean"]
+    if spread:
+        top = 1 if quantity.startswith("p_") else np.inf
+        low, high = np.clip([mean - rows["sd"], mean + rows["sd"]], -np.inf if quantity == "log_likelihood" else 0, top)
+        ax.fill_between(time, low, high, color=colour, alpha=0.13, linewidth=0)
+    ax.fill_between(time, mean - rows["band"], mean + rows["band"], color=colour, alpha=0.45, linewidth=0)
+    theory = _rows(result, cell, f"replicator_{quantity}")
+    ax.plot(theory["step"] / steps, theory["mean"], color=colour, linestyle="--", linewidth=1)
+    end = time[-1]
+    if running.size and (left := running["mean"])[-1] < 0.5:
+        end = running["step"][np.argmax(left <= left[-1] + 0.01)] / steps
+    ax.set_xlim(0, end or None)
+    return ax.plot(time, mean, color=colour)[0]
+
+
+def _key(result: Result, cell: int, quantity: str, spread: bool) -> list[tuple[Artist, str]]:
+    entries: list[tuple[Artist, str]] = [(Patch(color=INK, alpha=0.45, linewidth=0), "95% interval")]
+    if spread:
+        entries.append((Patch(color=INK, alpha=0.13, linewidth=0), "± sd"))
+    if _rows(result, cell, f"replicator_{quantity}").size:
+        entries.append((Line2D([], [], color=INK, linestyle="--", linewidth=1), "replicator"))
+    return entries
+
+
+def curve(result: Result, quantity: str, ax: Axes | None = None, *, cell: int = 0) -> Axes:
+    """The ensemble's mean of any quantity in `result.curves` over time, with its 95% interval."""
+    ax = prepared(ax, _clock(result, cell)[0], _QUANTITIES.get(quantity, quantity))
+    # The sd of these is mostly that of the one point on which each agent is scored.
+    noisy = quantity == "log_likelihood" or (
+        quantity == "reward" and result.settings(cell).get("data.mode", "shared") != "shared"
+    )
+    spread = not noisy and quantity != "running"
+    line = _band(ax, result, cell, quantity, BLUE, spread)
+    legend_above(ax, [(line, "mean"), *_key(result, cell, quantity, spread)])
+    return ax
+
+
+def reward(result: Result, ax: Axes | None = None, *, cell: int = 0) -> Axes:
+    """Expected reward over time, beside the replicator equation's. The foot of Fig. 4 of Ilin et al. (2013)."""
+    return curve(result, "reward", ax, cell=cell)
+
+
+def probabilities(result: Result, ax: Axes | None = None, *, cell: int = 0) -> Axes:
+    """The probabilities of the leading models or arms over time. The top of Fig. 4 of Ilin et al. (2013)."""
+    names = models(result, cell)
+    if not names:
+        raise InputError(
+            f"cell {cell} has no curves of probabilities; they need curves.enabled, and at most 32 outcomes"
+        )
+    leading = sorted(names, key=lambda name: -_rows(result, cell, f"p_{name}")["mean"][-1])[:_MOST_SERIES]
+    colours = outcome_colours(name for name in names if name in leading)
+    ax = prepared(ax, _clock(result, cell)[0], "weight" if "fit" in result.cell(cell) else "probability")
+    prefix = "arm " if result.settings(cell)["learner"] == "operant" else ""
+    spread = len(colours) <= 4
+    lines = [(_band(ax, result, cell, f"p_{name}", colour, spread), prefix + name) for name, colour in colours.items()]
+    ax.set_ylim(-0.02, 1.02)
+    legend_above(ax, [*lines, *_key(result, cell, f"p_{names[0]}", spread)], room=0.75)
+    return ax
+
+
+def simplex(result: Result, ax: Axes | None = None, *, cell: int = 0, agents: int | Iterable[int] = 50) -> Axes:
+    """Paths of the three models' probabilities, coloured by outcome. Fig. 2 of Ilin et al. (2013).
+
+    `agents` are the numbers of those to run again and draw, or how many of the first.
+    """
+    names, summary = models(result, cell), result.cell(cell)
+    if len(names) != 3:
+        raise InputError(f"the simplex needs curves of exactly three models, and cell {cell} has {len(names)}")
+    corners = np.array([[0, 0], [0.5, np.sqrt(0.75)], [1, 0]])
+
+    def path(of: Result, index: int) -> NDArray[np.float64]:
+        """Its x, then its y."""
+        return np.asarray(corners.T @ [_rows(of, index, f"p_{name}")["mean"] for name in names])
+
+    ax = prepared(ax)
+    ax.add_patch(Polygon(corners, fill=False, edgecolor=INK, linewidth=0.8, zorder=3))
+    for i, name in enumerate(names):
+        for level in np.arange(0.2, 1, 0.2):
+            ends = level * corners[i] + (1 - level) * np.delete(corners, i, axis=0)
+            ax.plot(*ends.T, color=PALE, linewidth=0.5, zorder=0)
+        offset, height = (4, "bottom") if i == 1 else (-4, "top")
+        ax.annotate(plain(name), tuple(corners[i]), (0, offset), textcoords="offset points", ha="center", va=height)
+    if isinstance(agents, int):
+        first = result.settings(cell)["first_agent"]
+        agents = range(first, first + min(agents, summary["agents"]))
+    colours = outcome_colours(summary["outcomes"])
+    every = max(1, summary["steps"] // max(1, summary["agents"]) // 400)
+    drawn: dict[str, list[Line2D]] = {name: [] for name in colours}
+    for agent in agents:
+        alone = result._rerun(agent, cell, {"curves.enabled": True, "curves.every": every})
+        outcome = next(name for name, share in alone.cell()["outcomes"].items() if share["count"])
+        drawn[outcome] += ax.plot(*path(alone, 0), color=colours[outcome], linewidth=0.6, alpha=0.55)
+    mean = ax.plot(*path(result, cell), color=INK, linewidth=1.6, marker="o", markersize=3.5, markevery=[0], zorder=4)
+    entries = [(Line2D([], [], color=colours[name]), f"{name} ({len(own)})") for name, own in drawn.items() if own]
+    legend(ax, [*entries, (mean[0], "mean of all")], loc="upper left", borderaxespad=0, borderpad=0, handlelength=1.4)
+    ax.set(aspect="equal", xlim=(-0.08, 1.08), ylim=(-0.08, 0.94))
+    ax.set_axis_off()
+    return ax
+
+
+def times(result: Result, ax: Axes | None = None, *, cell: int = 0) -> Axes:
+    """A histogram of the time to converge. Its area is the share of the agents that converged."""
+    summary = result.cell(cell)
+    if (name := time_name(summary)) is None:
+        raise InputError(f"cell {cell} has no time to converge, since its agents run to the horizon")
+    time = summary["metrics"][name]
+    ax = prepared(ax, f"{name} to converge", f"share of agents per {name[:-1]}")
+    if not time["n"]:
+        return remark(ax, "No agent converged")
+    edges, counts = (np.array(time["histogram"][part]) for part in ("edges", "counts"))
+    starts = np.arange(0, len(counts), max(1, round(len(counts) / (1.2 * np.sqrt(time["n"])))))  # fewer for few agents
+    edges = np.append(edges[starts], edges[-1])
+    density = np.add.reduceat(counts, starts) / np.diff(edges) / summary["agents"]
+    entries: list[tuple[Artist, str]] = [
+        (
+            ax.stairs(density, edges, fill=True, color=BLUE, alpha=0.85),
+            f"converged: {percent(1 - censored_share(summary))}",
+        )
+    ]
+    if time["median"] is not None:
+        entries.append((ax.axvline(time["median"], color=INK, linewidth=1), f"median of all: {time['median']:.4g}"))
+    if len(edges) > 3 and edges[-1] - edges[-2] > 0.3 * (edges[-2] - edges[0]):  # the last bin is the slowest 0.1%
+        ax.set_xlim(right=edges[-2] + 0.3 * (edges[-2] - edges[0]))
+    ax.set_xlim(left=max(0, edges[0] - 0.05 * (edges[-2] - edges[0])))
+    legend_above(ax, entries)
+    return ax
+
+
+def outcomes(result: Result, ax: Axes | None = None, *, cell: int = 0) -> Axes:
+    """The shares of the commonest outcomes, with their 95% intervals."""
+    summary = result.cell(cell)
+    colours = outcome_colours(summary["outcomes"])
+    if len(colours) > _MOST_SERIES:
+        colours = {name: GREY if colour == GREY else BLUE for name, colour in colours.items()}
+    commonest = sorted(colours, key=lambda name: -summary["outcomes"][name]["count"])[:12]
+    names = [name for name in colours if name in commonest]
+    ax = prepared(ax, "share of agents", "outcome")
+    if not summary["agents"]:
+        return remark(ax, "No agent has run")
+    labels = [name + " (best)" * (name in summary.get("best", [])) for name in names]
+    return share_bars(ax, labels, [summary["outcomes"][name] for name in names], [colours[name] for name in names])

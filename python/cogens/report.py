@@ -1,0 +1,144 @@
+"""A result as one self-contained page: `cogens report DIR`, or `python -m cogens.report DIR`."""
+
+import argparse
+import base64
+import io
+import shlex
+import sys
+from collections.abc import Sequence
+from html import escape
+from importlib import resources
+from pathlib import Path
+
+from matplotlib import style
+from matplotlib.figure import Figure
+
+from cogens import _core, _page
+from cogens._cells import is_whole, number
+from cogens._core import InputError
+from cogens._findings import heading, mean_text
+from cogens._plates import Plate, plates
+from cogens._result import Result
+from cogens._run import load
+from cogens._study import PathName, study_file
+from cogens.figures._style import SIZE, STYLE
+
+_MOST_ROWS = 1000
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+def _write_whole(path: Path, content: bytes) -> None:
+    partial = path.with_name(f".{path.name}.partial")
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
+def _figure(plate: Plate, folder: Path) -> str:
+    """Saves it as PNG and PDF, and returns it as HTML."""
+    png, pdf = io.BytesIO(), io.BytesIO()
+    with style.context(STYLE, after_reset=True):
+        figure = Figure(SIZE, layout="constrained")
+        plate.draw(figure.subplots())
+        figure.savefig(png, format="png")
+        figure.set_layout_engine(None)
+        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    folder.mkdir(exist_ok=True)
+    _write_whole(folder / f"{plate.name}.png", png.getvalue())
+    _write_whole(folder / f"{plate.name}.pdf", pdf.getvalue())
+    caption, source = escape(plate.caption), base64.b64encode(png.getvalue()).decode()
+    return (
+        f'<figure><img alt="{caption}" src="data:image/png;base64,{source}">'
+        f"<figcaption>{caption} <code>{folder.name}/{plate.name}.pdf</code></figcaption></figure>\n"
+    )
+
+
+def _details(result: Result) -> str:
+    if len(result.summary["cells"]) > 1:
+        return ""
+    cell = result.cell()
+    means = [
+        [name, f"{metric['n']:,}", mean_text(metric), "" if metric["sd"] is None else f"{metric['sd']:.4g}"]
+        for name, metric in cell.get("metrics", {}).items()
+    ]
+    tables = _page.table(["metric", "agents", "mean ± standard error", "sd"], means, _MOST_ROWS)
+    if "shares" in cell:
+        tables += _page.share_table("share", cell["shares"], _MOST_ROWS)
+    return f"<details><summary>All means and shares</summary>\n{tables}</details>\n"
+
+
+def _copies(result: Result) -> dict[str, str]:
+    """What the results folder calls each input file."""
+    if not result.folder:
+        return {}
+    if "files" in result.summary:
+        return dict(result.summary["files"])
+    given = result.settings()
+    return {
+        given[key]: Path(value).name
+        for key, value in _core.stored_keys(result.folder, 0)
+        if isinstance(value, str) and value != given[key]
+    }
+
+
+def _rerun(result: Result) -> str:
+    summary, copies = result.summary, _copies(result)
+    place = " in the results folder, which has its input files" if copies else ""
+    if result._data_npy:
+        place = ", with <code>data.file</code> naming a file of the same points"
+    command = ["cogens", "run", "study.toml", "--out", "again"]
+    if summary["run"]["backend"] == "reference":
+        command += ["--backend", "reference"]
+    digest = f"<p>That gives the digest <code>{escape(result.digest)}</code> again.</p>\n"
+    unfinished = "<p>That is the whole study, of which this run is only a part.</p>\n"
+    return (
+        f"<p>Save the study below as <code>study.toml</code>{place}, and run:</p>\n"
+        f'<pre id="command">{shlex.join(command)}</pre>\n{digest if is_whole(summary) else unfinished}'
+        f'<pre id="study">{escape(study_file(summary, copies))}</pre>\n'
+    )
+
+
+def write(result: Result, folder: PathName | None = None) -> Path:
+    """Writes report.html, and `figures/` with each figure as PNG and PDF. Returns the page's path.
+
+    The folder is by default the result's own.
+    """
+    target = result.folder if folder is None else Path(folder)
+    if target is None:
+        raise InputError("this result has no folder; name one for its report")
+    target.mkdir(parents=True, exist_ok=True)
+    run, title = result.summary["run"], escape(heading(result))
+    origin = f"cogens {run['version']}, {run['backend']} ({run['device']}), {_core.duration(number(run['seconds']))}"
+    page = f"""<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title><link rel="icon" href="data:,">
+<style>{resources.files("cogens").joinpath("report.css").read_text()}</style></head>
+<body><h1>{title}</h1><p>{escape(origin)}, digest <code>{escape(result.digest)}</code></p>
+<h2>Findings</h2>
+{_page.findings_list(result)}<h2>Figures</h2>
+<div class="figures">
+{"".join(_figure(plate, target / "figures") for plate in plates(result))}</div>
+<h2>Numbers</h2>
+{_page.main_table(result, _MOST_ROWS)}{_details(result)}<h2>Running it again</h2>
+{_rerun(result)}</body></html>
+"""
+    _write_whole(target / "report.html", page.encode())
+    return target / "report.html"
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """The command. Its exit status is 0 when done, 1 for a fault and 2 for bad input."""
+    parser = argparse.ArgumentParser("cogens report", description="Write DIR/report.html, and its figures")
+    parser.add_argument("folder", metavar="DIR", help="A results folder")
+    folder = parser.parse_args(arguments).folder
+    try:
+        print(write(load(folder), folder))
+    except (InputError, RuntimeError, OSError) as error:
+        print(f"cogens: {error}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

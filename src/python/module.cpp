@@ -1,0 +1,162 @@
+// cogens._core, which only translates. python/cogens/_core.pyi has its types.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include "cogens/command.hpp"
+#include "cogens/reproduce.hpp"
+#include "python/scene.hpp"
+#include "python/watch.hpp"
+#include "results/stored.hpp"
+#include "results/tables.hpp"
+#include "results/text.hpp"
+#include "statistics/estimates.hpp"
+
+namespace cogens::python {
+namespace {
+
+using Path = std::filesystem::path;
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+/// Text that may quote a user's file, in whatever encoding that had.
+nb::bytes bytes_of(std::string_view text) { return nb::bytes(text.data(), text.size()); }
+
+void translate(const std::exception_ptr& thrown, void* input_error) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const InputError& error) {
+    PyErr_Format(static_cast<PyObject*>(input_error), "%s", printable(error.what()).c_str());
+  } catch (const std::runtime_error& error) {
+    PyErr_Format(PyExc_RuntimeError, "%s", printable(error.what()).c_str());
+  }
+}
+
+void bind_errors(nb::module_& module) {
+  const nb::object input_error = nb::steal(PyErr_NewExceptionWithDoc(
+      "cogens.InputError", "Bad input, found before any work is done. The message gives the cause and the remedy.",
+      PyExc_ValueError, nullptr));
+  module.attr("InputError") = input_error;
+  nb::register_exception_translator(translate, input_error.ptr());
+}
+
+void bind_study(nb::module_& module) {
+  nb::class_<Study>(module, "Study")
+      .def(nb::init<>())
+      .def("__init__", [](Study* study, const Path& name_or_path) { new (study) Study(name_or_path.string()); })
+      .def("set", [](Study& study, const std::string& key, const Value& value) { study.set(key, value); })
+      .def("sweep",
+           [](Study& study, const std::string& key, const std::vector<Value>& values) { study.sweep(key, values); })
+      .def("sweep_range", [](Study& study, const std::string& key, double from, double to, std::int64_t count,
+                             bool log) { study.sweep(key, Range{from, to, count, log}); })
+      .def("variant",
+           [](Study& study, const std::string& name, const KeyValues& changes) { study.variant(name, changes); });
+  module.def("to_toml", to_toml);
+  module.def("stored_keys", [](const Path& folder, u64 cell) {
+    const Study study = StoredRun(folder).study(cell);
+    KeyValues keys;
+    for (const auto& [key, setting] : study.settings()) keys.emplace_back(key, setting.value);
+    return keys;
+  });
+  nb::class_<Shape>(module, "Shape")
+      .def_ro("candidate", &Shape::candidate)
+      .def_ro("mean", &Shape::mean)
+      .def_ro("covariance", &Shape::covariance)
+      .def_ro("low", &Shape::low)
+      .def_ro("high", &Shape::high);
+  nb::class_<Scene>(module, "Scene").def_ro("points", &Scene::points).def_ro("shapes", &Scene::shapes);
+  module.def("scene_of", scene_of, WithoutGil());
+}
+
+/// One of the files that a results folder would have; empty if it would not.
+nb::bytes file_of(const Result& result, const std::string& name) {
+  using Writer = std::string (*)(const Result&);
+  static const std::map<std::string, Writer> writers{{"summary.json", summary_json},
+                                                     {"cells.csv", cells_csv},
+                                                     {"curves.csv", curves_csv},
+                                                     {"candidates.csv", candidates_csv},
+                                                     {"proof.csv", proof_csv}};
+  return bytes_of(writers.at(name)(result));
+}
+
+void bind_runs(nb::module_& module) {
+  nb::class_<Options>(module, "Options")
+      .def(nb::init<>())
+      .def_rw("backend", &Options::backend)
+      .def_rw("devices", &Options::devices)
+      .def_rw("keep_agents", &Options::keep_agents)
+      .def_prop_rw(
+          "shard", [](const Options& options) { return std::pair(options.shard.index, options.shard.count); },
+          [](Options& options, std::pair<u32, u32> shard) { options.shard = {shard.first, shard.second}; })
+      .def_rw("threads", &Options::threads)
+      .def_rw("out", &Options::out);
+  nb::class_<Result>(module, "Result").def("file", file_of).def_prop_ro("agents_npy", [](const Result& result) {
+    return nb::ndarray<nb::numpy, const std::uint8_t>(result.agents_npy.data(), {result.agents_npy.size()});
+  });
+  module.def("run", [](const Study& study, const Options& options, const nb::callable& progress) {
+    return watched(options, progress, [&](const Options& all) { return run(study, all); });
+  });
+  module.def("resume",
+             [](const Path& folder, const Study& changes, const Options& options, const nb::callable& progress) {
+               watched(options, progress, [&](const Options& all) { return resume(folder, changes, all); });
+             });
+  module.def(
+      "merge", [](const std::vector<Path>& folders, const Options& options) { merge(folders, options); }, WithoutGil());
+  module.def("reproduce", [](double seconds, u64 seed, Options options, const nb::callable& progress) {
+    options.progress = [&](const Progress& state) { tell(progress, state); };
+    const nb::gil_scoped_release release;
+    return reproduce(seconds, seed, options);
+  });
+  nb::class_<Claim>(module, "Claim")
+      .def_ro("paper", &Claim::paper)
+      .def_ro("claim", &Claim::claim)
+      .def_ro("theirs", &Claim::theirs)
+      .def_ro("ours", &Claim::ours)
+      .def_ro("agents", &Claim::agents)
+      .def_ro("verdict", &Claim::verdict);
+}
+
+void bind_replay(nb::module_& module) {
+  nb::class_<Picture>(module, "Picture")
+      .def_ro("name", &Picture::name)
+      .def_ro("width", &Picture::width)
+      .def_ro("pixels", &Picture::pixels);
+  module.def("replay", [](const Path& folder, u64 agent, u64 cell) {
+    WatchedText text;
+    std::ostream csv(&text);
+    csv.exceptions(std::ios::badbit);
+    const Replay check = [&] {
+      const nb::gil_scoped_release release;
+      return replay(folder, agent, csv, cell);
+    }();
+    if (check.status == Check::Status::failed) throw std::runtime_error(check.name + ": " + check.detail);
+    return nb::make_tuple(bytes_of(text.view()), check.pictures, check.status == Check::Status::passed);
+  });
+}
+
+int run_command(const std::vector<nb::bytes>& arguments) {
+  std::vector<const char*> argv{"cogens"};
+  for (const nb::bytes& argument : arguments) argv.push_back(argument.c_str());
+  return command(static_cast<int>(argv.size()), argv.data());
+}
+
+void bind(nb::module_& module) {
+  bind_errors(module);
+  bind_study(module);
+  bind_runs(module);
+  bind_replay(module);
+  module.def("command", run_command);
+  module.def("version", version);
+  module.def("percent", percent);
+  module.def("with_error", with_error);
+  module.def("duration", duration);
+  module.def("interval_factor", interval_factor);
+}
+
+}  // namespace
+}  // namespace cogens::python
+
+NB_MODULE(_core, module) { cogens::python::bind(module); }
