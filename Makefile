@@ -8,14 +8,35 @@ COGENS := $(BUILD)/cogens
 PACKAGES := g++ cmake ninja-build libhwy-dev libfmt-dev libcli11-dev libtomlplusplus-dev nlohmann-json3-dev \
 	libeigen3-dev librandom123-dev libboost-dev libgtest-dev
 
-.PHONY: all configure demo test lint bench docs clean
+VENV := $(BUILD)/venv
+CONFIGURE = if command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; fi; cmake --preset $(PRESET) $(CMAKE_FLAGS)
+
+.PHONY: all libraries mpi configure configure-python python demo test lint bench docs figure clean
 
 all: configure
 	cmake --build --preset $(PRESET) --parallel $(JOBS) --target cogens_cli
 
-configure:
+libraries:
 	@scripts/install-packages $(PACKAGES) || echo "CMake will fetch the libraries that it cannot find."
-	@if command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; fi; cmake --preset $(PRESET) $(CMAKE_FLAGS)
+
+mpi: libraries
+	@scripts/install-packages libopenmpi-dev openmpi-bin || echo "The tests of MPI will be skipped."
+
+configure: libraries
+	@$(CONFIGURE)
+
+$(VENV)/ready: scripts/requirements.txt | libraries
+	@scripts/install-packages python3-venv python3-dev || true
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --no-compile --requirement $<
+	@touch $@
+
+configure-python: $(VENV)/ready
+	@$(CONFIGURE) -DCOGENS_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
+
+python: configure-python
+	cmake --build --preset $(PRESET) --parallel $(JOBS) --target cogens_cli cogens_python
+	scripts/install-wheel $(BUILD)
 
 demo: all
 	@printf '\nThe experiment of Ilin et al. (2013): which model, of uniform, full and diag, fits 800 points?\n\n'
@@ -25,11 +46,14 @@ demo: all
 	@printf '\nBoth papers beside what we measure, from small ensembles; `cogens reproduce` runs larger ones.\n\n'
 	@$(COGENS) reproduce --seconds 10
 
-test: configure
+test: mpi
+	@$(MAKE) --no-print-directory python
 	cmake --build --preset $(PRESET) --parallel $(JOBS)
 	ctest --preset $(PRESET) --parallel $(JOBS)
+	COGENS_PROGRAM=$(abspath $(COGENS)) $(VENV)/bin/pytest --numprocesses $(JOBS) --maxprocesses 8
 
-lint: configure
+lint: mpi
+	@$(MAKE) --no-print-directory configure-python
 	scripts/lint $(BUILD) $(JOBS)
 
 bench: all
@@ -38,6 +62,9 @@ bench: all
 
 docs: all
 	$(COGENS) show --keys > docs/keys.md
+
+figure: python
+	$(VENV)/bin/python scripts/readme_figure.py docs/figure.png
 
 clean:
 	rm -rf build

@@ -1,0 +1,17 @@
+"""These tests are of the installed package, beside the program in COGENS_PROGRAM. `make test` provides both."""
+
+import os
+import sys
+from pathlib import Path
+
+import matplotlib
+import pytest
+
+matplotlib.use("agg")
+os.environ["MPLBACKEND"] = "agg"
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
