@@ -42,7 +42,9 @@ void expect_verified(const Assignments& assignments) {
 }
 
 Theory theory_of(const Assignments& assignments) {
-  return run(study("oldl", assignments).set("agents", 1)).cells.at(0).theory.value_or(Theory{});
+  return run(study("oldl", assignments).set("agents", 1).set("stop.max_epochs", 1.0))
+      .cells.at(0)
+      .theory.value_or(Theory{});
 }
 
 TEST_F(OwnModels, ThreeLevelsFollowTheReferenceWithAStageForEach) {

@@ -54,7 +54,8 @@ void score(const Bounds& box, double log_peak, const std::vector<Group>& x, std:
     log_g[n] = Pair{log_peak, log_peak};
     for (std::size_t i = 0; i < d; ++i) {
       const Pair& value = x[n / pairs * d + i][n % pairs];
-      log_g[n] = (value < box.low[i]) | (value > box.high[i]) ? -std::numeric_limits<double>::infinity() : log_g[n];
+      const auto outside = (value < box.low[i]) | (value > box.high[i]);
+      log_g[n] = outside ? -std::numeric_limits<double>::infinity() : log_g[n];
     }
   }
 }
@@ -88,7 +89,10 @@ class Reward {
   }
 
   void apply(Block& values, std::size_t end) const {
-    if (whole_ == 3 && fraction_ == 0) return apply(values, end, [](Pair t) { return t * t * t; });
+    if (whole_ == 3 && fraction_ == 0) {
+      apply(values, end, [](Pair t) { return t * t * t; });
+      return;
+    }
     apply(values, end, [&](Pair t) {
       Pair power = fraction_ == 0 ? Pair{1, 1} : Pair{fractional_power(t[0]), fractional_power(t[1])};
       for (int i = 0; i < whole_; ++i) power *= t;

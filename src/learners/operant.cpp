@@ -105,6 +105,7 @@ Model prepare(Settings& settings, u64 seed) {
   Model model;
   model.time_name = "steps";
   std::vector<std::string> arms;
+  arms.reserve(bandit->arms.size());
   for (u32 arm = 0; arm < bandit->arms.size(); ++arm) arms.push_back(std::to_string(arm));
   params.selection = set_up_selection(spec, arms, {bandit->typical, bandit->largest, scale}, tables, model);
   if (has_unresolved_chance(*bandit)) {

@@ -91,22 +91,23 @@ void declare_levels(const SelectionSpec& spec, Model& model) {
   std::ranges::move(winners, std::back_inserter(model.layout.tables));
 }
 
-/// The levels that are tested through the table of nodes. For a single one that pays only with many nodes, and near a
-/// threshold of 1/2 it would leave no room between the total and the alarm.
-std::vector<Level> tested_levels(const SelectionSpec& spec) {
-  if (!spec.levels.empty()) return spec.levels;
-  const bool many = spec.priors.size() > small_urn_size && (spec.by_candidate || spec.group_ends.size() > 8);
-  if (!many || spec.threshold < 0.51) return {};
-  return {spec.by_candidate ? Level::of_candidates(spec.priors.size()) : Level{spec.group_ends, {}}};
-}
-
-void add_nodes(const Level& level, TableBuilder& tables) {
+void add_nodes(const std::vector<u32>& ends, TableBuilder& tables) {
   u32 first = 0;
-  for (u32 node = 0; node < level.ends.size(); first = level.ends[node++]) {
-    for (u32 k = first; k < level.ends[node]; ++k) {
-      for (const u32 word : {first, level.ends[node], node, 0U}) tables.add(word);
+  for (u32 node = 0; node < ends.size(); first = ends[node++]) {
+    for (u32 k = first; k < ends[node]; ++k) {
+      for (const u32 word : {first, ends[node], node, 0U}) tables.add(word);
     }
   }
+}
+
+/// Adds the table of nodes, and returns its levels. For a single one it pays only with many nodes, and near a threshold
+/// of 1/2 it would leave no room between the total and the alarm.
+u32 add_levels(const SelectionSpec& spec, TableBuilder& tables) {
+  for (const Level& level : spec.levels) add_nodes(level.ends, tables);
+  const bool many = spec.priors.size() > small_urn_size && (spec.by_candidate || spec.group_ends.size() > 8);
+  if (!spec.levels.empty() || !many || spec.threshold < 0.51) return static_cast<u32>(spec.levels.size());
+  add_nodes(spec.by_candidate ? Level::of_candidates(spec.priors.size()).ends : spec.group_ends, tables);
+  return 1;
 }
 
 }  // namespace
@@ -166,8 +167,7 @@ SelectionParams set_up_selection(const SelectionSpec& spec, const std::vector<st
   }
   tables.finish_row();
   const u32 nodes_at = tables.size() / 4;
-  const std::vector<Level> levels = tested_levels(spec);
-  for (const Level& level : levels) add_nodes(level, tables);
+  const u32 levels = add_levels(spec, tables);
   const auto group_count = static_cast<u32>(groups.size());
   return {
       .candidates = static_cast<u32>(spec.priors.size()),
@@ -176,7 +176,7 @@ SelectionParams set_up_selection(const SelectionSpec& spec, const std::vector<st
       .group_ends_at = group_ends_at,
       .priors_at = priors_at,
       .scores_at = 0,
-      .levels = static_cast<u32>(levels.size()),
+      .levels = levels,
       .tallied_levels = spec.tallied_levels(),
       .nodes_at = nodes_at,
       .halving_period = halving_period(std::min(spec.rate * rewards.large, spec.max_step)),

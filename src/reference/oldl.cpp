@@ -12,15 +12,16 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 
 std::vector<Stage> stages_of(const OldlProblem& problem) {
   const std::vector<double>& priors = problem.selection.priors;
-  std::vector<Level> levels = problem.hierarchy;
-  levels.push_back(Level::of_candidates(priors.size()));
+  const std::vector<Level>& levels = problem.hierarchy;
+  const Level candidates = Level::of_candidates(priors.size());
   std::vector<Stage> stages;
   const Level root{{static_cast<u32>(priors.size())}, {}};
-  for (std::size_t depth = 0; depth < levels.size(); ++depth) {
-    Stage stage{children_ends(depth == 0 ? root : levels[depth - 1], levels[depth]), {}};
+  for (std::size_t depth = 0; depth <= levels.size(); ++depth) {
+    const Level& level = depth < levels.size() ? levels[depth] : candidates;
+    Stage stage{children_ends(depth == 0 ? root : levels[depth - 1], level), {}};
     stage.bounds.insert(stage.bounds.begin(), 0);
     u32 first = 0;
-    for (const u32 end : levels[depth].ends)
+    for (const u32 end : level.ends)
       stage.priors.push_back(std::accumulate(priors.begin() + std::exchange(first, end), priors.begin() + end, 0.0));
     for (std::size_t parent = 0; parent + 1 < stage.bounds.size(); ++parent) {
       const std::span children(stage.priors.begin() + stage.bounds[parent],

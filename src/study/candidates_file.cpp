@@ -82,6 +82,7 @@ class CandidateReader {
   void match_columns() {
     const std::vector<std::string>& header = table_.names();
     std::vector<std::string> labels;
+    labels.reserve(slots_.d);
     for (const Coordinate& coordinate : coordinates_) labels.push_back(column_name(coordinate.name));
     const auto unknown = [&] {
       std::size_t i = 0;
@@ -99,7 +100,8 @@ class CandidateReader {
           "where "
           "I and J run from 1 to {}{}",
           header[std::max(unknown(), unknown_by_name)], slots_.d,
-          labels.front().empty() ? "" : fmt::format(", or are all among the data's columns {}", to_toml(labels))));
+          labels.front().empty() ? ""
+                                 : fmt::format(", or are all among the data's columns {}", fmt::join(labels, ", "))));
     }
     const auto refuse_repeats = [&](const std::string& name) {
       if (std::ranges::count(header, name) > 1)
@@ -269,7 +271,7 @@ class CandidateReader {
     const std::vector<std::vector<u32>> keys = branches(list.candidates);
     std::vector<std::size_t> rows(keys.size());
     std::iota(rows.begin(), rows.end(), 0);
-    std::ranges::stable_sort(rows, [&](std::size_t a, std::size_t b) { return keys[a] < keys[b]; });
+    std::ranges::sort(rows, [&](std::size_t a, std::size_t b) { return std::tie(keys[a], a) < std::tie(keys[b], b); });
     CandidateList ordered;
     for (const std::size_t row : rows) {
       ordered.candidates.push_back(std::move(list.candidates[row]));
@@ -322,8 +324,8 @@ CandidateList read_candidates(const std::string& file, std::string_view text,
 std::string write_candidates(const std::vector<Candidate>& candidates, const std::vector<double>& priors,
                              const std::vector<Coordinate>& coordinates) {
   const Slots slots{coordinates.size()};
-  std::vector<std::size_t> written;
-  for (std::size_t i = 0; i < slots.d; ++i) written.push_back(Slots::mean(i));
+  std::vector<std::size_t> written(slots.d);
+  std::iota(written.begin(), written.end(), Slots::mean(0));
   for (std::size_t i = 0; i < slots.d; ++i) {
     for (std::size_t j = i; j < slots.d; ++j) written.push_back(slots.covariance(i, j));
   }
