@@ -87,5 +87,5 @@ def npy_of(data: Any) -> bytes:
         except (TypeError, ValueError) as error:
             raise InputError(f"data must be a DataFrame, or an array of numbers with a row a point: {error}") from error
     file = io.BytesIO()
-    np.save(file, array, allow_pickle=False)
+    npy.write_array(file, array, (3, 0), allow_pickle=False)  # the version whose names are UTF-8
     return file.getvalue()

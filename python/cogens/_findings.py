@@ -173,7 +173,7 @@ def _sweep(cells: list[Keys]) -> Iterator[str]:
         yield f"Cells by the exact identity's verdict: {', '.join(f'{n:,} {word}' for word, n in verdicts.items())}."
     if missed := sum("precision" in cell and not cell["precision"]["reached"] for cell in cells):
         yield f"The precision that was asked was not reached in {missed:,} of the cells."
-    yield "Cells share their random numbers, so their errors are correlated."
+    yield "Cells with the same seed share their random numbers, so their errors are correlated."
 
 
 def findings(result: Result) -> list[str]:

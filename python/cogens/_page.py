@@ -43,6 +43,8 @@ def _cell_row(index: int, cell: Keys) -> dict[str, str]:
         row[f"{time} ± standard error"] = mean_text(cell["metrics"][time])
     if "capped_steps" in cell:
         row["capped steps"] = f"{cell['capped_steps']:,}"
+    if "fit" in cell:
+        row["best log-likelihood"] = f"{number(cell['fit']['log_likelihood']):.3f}"
     if "answer" in cell:
         row["answer"] = cell["answer"]
     if "proof" in cell:

@@ -108,9 +108,18 @@ class Result:
 
         from cogens._arrays import view_npy
 
-        if self.folder and (path := self.folder / "agents.npy").exists():
-            return view_npy(np.memmap(path, np.uint8, "r"))
-        return view_npy(self._native.agents_npy) if self._native and self._native.agents_npy.size else None
+        if not self.folder:
+            return view_npy(self._native.agents_npy) if self._native and self._native.agents_npy.size else None
+        if self.settings()["output.agents"] == "none":
+            return None
+        path = self.folder / "agents.npy"
+        try:
+            rows = view_npy(np.memmap(path, np.uint8, "r"))
+        except (OSError, ValueError) as error:
+            raise InputError(f"{path} is missing or damaged ({error}); restore it, or run the study again") from error
+        if len(rows) != sum(cell["agents"] for cell in self.summary["cells"]):
+            raise InputError(f"{path} has changed since this result was loaded; load the folder again")
+        return rows
 
     @cached_property
     def cells(self) -> NDArray[np.void]:

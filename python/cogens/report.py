@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from html import escape
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
-from matplotlib import style
+from matplotlib import rcParams, style
 from matplotlib.figure import Figure
 
 from cogens import _core, _page
@@ -36,7 +37,8 @@ def _write_whole(path: Path, content: bytes) -> None:
 def _figure(plate: Plate, folder: Path) -> str:
     """Saves it as PNG and PDF, and returns it as HTML."""
     png, pdf = io.BytesIO(), io.BytesIO()
-    with style.context(STYLE, after_reset=True):
+    fonts: dict[Any, Any] = rcParams.find_all(r"^font\.(family|serif|sans-serif)$")  # which may have the user's script
+    with style.context([fonts, STYLE], after_reset=True):
         figure = Figure(SIZE, layout="constrained")
         plate.draw(figure.subplots())
         figure.savefig(png, format="png")

@@ -86,6 +86,12 @@ def test_the_browser_notices_a_page_that_needs_another_file(browser):
     assert browser.open(Path("page.html"))[0].endswith("absent.png")
 
 
+def test_the_recipe_keeps_a_key_that_only_some_cells_use():
+    result = cogens.run(agents=5, set={"data.correlation": 0.5, "sweep": {"data.source": ["full", "diag"]}})
+    Path("study.toml").write_text(block(result.report("."), "study"))
+    assert cogens.run("study.toml").digest == result.digest
+
+
 def test_a_notebook_gets_a_users_names_as_text():
     shown = cogens.run(**STUDIES["oldl"][0])._repr_html_()
     assert "&lt;script&gt;, $x^$" in shown

@@ -4,6 +4,7 @@ import gc
 import io
 import json
 import multiprocessing
+import os
 import pickle
 import re
 import subprocess
@@ -113,7 +114,7 @@ def test_every_form_of_data_has_the_files_digest():
     expected = summary_of("oldl", "--agents", 4, "--set", "data.file=points.csv")["digest"]
     padded = np.insert(points, 3, [9, 9], axis=0)
     masked = np.ma.masked_equal(padded, 9)
-    frame = pd.DataFrame(masked, columns=["größe", 2], index=np.arange(len(padded))[::-1])
+    frame = pd.DataFrame(masked, columns=["μέγεθος", 2], index=np.arange(len(padded))[::-1])
     forms = [
         "points.csv",
         points,
@@ -130,7 +131,7 @@ def test_every_form_of_data_has_the_files_digest():
     results = [cogens.run("oldl", agents=4, data=form) for form in forms]
     assert [result.digest for result in results] == [expected] * len(forms)
     data = results[-1].cell()["data"]
-    assert (data["columns"], data["rows_left_out"]) == (["größe", "2"], 1)
+    assert (data["columns"], data["rows_left_out"]) == (["μέγεθος", "2"], 1)
     assert "name, kind, when" in " ".join(data["notes"])
 
 
@@ -177,6 +178,13 @@ def test_a_folder_without_results_is_refused():
         cogens.load(".")
 
 
+def test_a_cut_file_of_rows_is_refused():
+    result = cogens.run("operant", agents=10, out="results")
+    os.truncate("results/agents.npy", 600)
+    with pytest.raises(cogens.InputError, match="damaged"):
+        result.frame("agents")
+
+
 def test_replay_gives_the_programs_trace_with_or_without_a_folder():
     points = correlated_points(30)
     keys = {"learning.rate": 1e-4}
@@ -206,9 +214,10 @@ def test_shards_merge_and_a_folder_extends():
         cogens.run("operant", agents=200, shard=(index, 2), out=f"shard{index}")
     merged = cogens.merge(["shard1", "shard0"], "merged")
     assert merged.digest == cogens.run("operant", agents=200).digest
-    merged.report()
     assert cogens.resume("merged", agents=300).agents.tobytes() == whole.agents.tobytes()
     assert merged.cells["agents"] == [200]
+    with pytest.raises(cogens.InputError, match="load the folder again"):
+        merged.frame("agents")
 
 
 def test_reproduce_gives_the_programs_claims():
