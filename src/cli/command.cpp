@@ -19,6 +19,7 @@
 #include "cogens/run.hpp"
 #include "ensemble/cluster.hpp"
 #include "ensemble/verify.hpp"
+#include "learners/oldl_problem.hpp"
 #include "results/text.hpp"
 
 namespace cogens::cli {
@@ -44,7 +45,7 @@ struct Arguments {
   std::string out, folder;
   std::vector<std::string> folders, words;
   std::optional<std::string> shard;
-  bool json = false, keys = false;
+  bool json = false, keys = false, candidates = false;
   std::string agent, cell = "0";
   double seconds = 60;
   u64 first_seed = 1;
@@ -139,7 +140,12 @@ Exit report_command(const Arguments& arguments) {
 }
 
 Exit show_command(const Arguments& arguments) {
-  std::cout << (arguments.keys ? key_tables() : arguments.study.empty() ? list_studies() : show_study(arguments.study));
+  if (arguments.keys || arguments.study.empty()) {
+    std::cout << (arguments.keys ? key_tables() : list_studies());
+  } else {
+    const Study study = arguments.with_changes(Study(arguments.study));
+    std::cout << (arguments.candidates ? candidates_text(study) : show_study(study));
+  }
   return done;
 }
 
@@ -206,12 +212,16 @@ void add_thread_option(CLI::App& command, Arguments& arguments) {
       ->check(CLI::Range(1, static_cast<int>(max_threads)));
 }
 
+CLI::Option* add_set_option(CLI::App& command, Arguments& arguments) {
+  return command.add_option("--set", arguments.assignments, "Change a key; VALUE is TOML or a bare word")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
 void add_study_options(CLI::App& command, Arguments& arguments, const std::string& agents_help) {
   command.add_option("--agents", arguments.agents, agents_help)->type_name("N");
   command.add_option("--seed", arguments.seed, "The seed, below 2^53")->type_name("S");
-  command.add_option("--set", arguments.assignments, "Change a key; VALUE is TOML or a bare word")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
+  add_set_option(command, arguments);
   add_thread_option(command, arguments);
 }
 
@@ -265,7 +275,10 @@ Exit dispatch(int argc, const char* const* argv) {
   report.add_option("DIR", arguments.folder, "A results folder")->required();
 
   CLI::App& show = *app.add_subcommand("show", "List the built-in studies, or print one as TOML to start from");
-  show.add_option("NAME", arguments.study, study_help);
+  CLI::Option* const name = show.add_option("NAME", arguments.study, study_help);
+  add_set_option(show, arguments)->needs(name);
+  show.add_flag("--candidates", arguments.candidates, "Print its OL-DL candidates, as a file for models.file")
+      ->needs(name);
   show.add_flag("--keys", arguments.keys, "Print every key, as Markdown");
 
   CLI::App& replay = *app.add_subcommand("replay", "Print one agent's steps as CSV, checked against its stored record");

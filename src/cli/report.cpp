@@ -53,17 +53,19 @@ std::string data_lines(const DataReport& data) {
   return text;
 }
 
-std::string share_line(const std::string& name, const Share& share, const std::string& remark) {
-  return as_line(fmt::format("  {:<11}{:>12}{:>11}   {:<24}{}", printable(name), grouped(share.count),
-                             percent(share.share), percent_interval(share), remark));
-}
-
 std::string outcome_table(const CellResult& cell) {
   std::vector<Outcome> winners(cell.outcomes.begin(), cell.outcomes.end() - 1);
   if (winners.size() > most_outcomes)
     std::ranges::stable_sort(winners, std::greater{}, [](const Outcome& outcome) { return outcome.agents.count; });
-  std::string text = fmt::format("  {:<11}{:>12}{:>11}   {}\n", "outcome", "agents", "share", "95% interval");
-  for (std::size_t i = 0; i < std::min(winners.size(), most_outcomes); ++i) {
+  const std::size_t shown = std::min(winners.size(), most_outcomes);
+  std::size_t width = 11;
+  for (std::size_t i = 0; i < shown; ++i) width = std::max(width, winners[i].name.size());
+  const auto share_line = [&](const std::string& name, const Share& share, const std::string& remark) {
+    return as_line(fmt::format("  {:<{}}{:>12}{:>11}   {:<24}{}", printable(name), width, grouped(share.count),
+                               percent(share.share), percent_interval(share), remark));
+  };
+  std::string text = fmt::format("  {:<{}}{:>12}{:>11}   {}\n", "outcome", width, "agents", "share", "95% interval");
+  for (std::size_t i = 0; i < shown; ++i) {
     const bool best = std::ranges::count(cell.best, winners[i].name) > 0;
     text += share_line(winners[i].name, winners[i].agents,
                        !best ? "" : cell.layout.best_remark + (cell.best.size() == 1 ? "" : ", tied"));

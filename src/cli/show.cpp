@@ -50,8 +50,7 @@ std::string list_studies() {
   return text;
 }
 
-std::string show_study(const std::string& name) {
-  const Study study(name);
+std::string show_study(const Study& study) {
   const Plan plan(study);
   if (plan.swept()) return study_text(plan, Paths::as_given);
   const Cell& cell = plan.outline(0);

@@ -48,9 +48,11 @@ std::vector<Observation> HostEngine::observe(const std::vector<Turn>& turns) {
   std::vector<Observation> observations(turns.size());
   for (u32 segment = 0; segment < turns.size(); ++segment) {
     const Turn& turn = turns[segment];
-    for (u32 i = 0; turn.count > 0 && i < placed_.shape.curve_words; ++i) {
-      observations[segment].running.push_back(sum_of(column(i, segment, turn.running)));
-      observations[segment].stopped.push_back(sum_of(column(i, segment, turn.count).subspan(turn.running)));
+    const u32 words = turn.count > 0 ? placed_.shape.curve_words : 0;
+    Observation& sums = observations[segment] = {std::vector<Sums>(words), std::vector<Sums>(words)};
+    for (u32 i = 0; i < words; ++i) {
+      sums.running[i] = sum_of(column(i, segment, turn.running));
+      sums.stopped[i] = sum_of(column(i, segment, turn.count).subspan(turn.running));
     }
   }
   return observations;

@@ -111,9 +111,8 @@ class Course {
       mark.quantities.push_back(Moments(observation.running[i]) += settled_[i]);
     }
     watched_ = running_;
-    const std::size_t marks = running_ == 0 ? marks_.size() : 1;
-    batch_->tally.marks.insert(batch_->tally.marks.end(), marks, mark);
-    marks_ = marks_.subspan(marks);
+    batch_->tally.marks.push_back(std::move(mark));
+    marks_ = marks_.subspan(running_ == 0 ? marks_.size() : 1);
   }
 
   /// The batch must be the engine's only one.

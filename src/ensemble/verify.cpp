@@ -81,8 +81,8 @@ Check same_curves(const Cell& cell, const Run& fast, const Run& exact) {
     for (std::size_t i = 0; i < cell.model.curves.size(); ++i) {
       const Column& curve = cell.model.curves[i];
       if (curve.type == Column::Type::label) continue;
-      const Estimate a = estimate(fast.tally.marks[mark].quantities[i], cell.agents, curve);
-      const Estimate b = estimate(exact.tally.marks[mark].quantities[i], cell.agents, curve);
+      const Estimate a = estimate(fast.tally.mark(mark).quantities[i], cell.agents, curve);
+      const Estimate b = estimate(exact.tally.mark(mark).quantities[i], cell.agents, curve);
       const double rounding = curve.unit + 1e-5 * std::max(1.0, std::abs(b.mean));
       if (std::abs(a.mean - b.mean) > 2 * std::hypot(a.se, b.se) + rounding) {
         return {name, Status::failed,

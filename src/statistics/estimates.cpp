@@ -5,6 +5,7 @@
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <numeric>
 
 namespace cogens {
@@ -30,6 +31,16 @@ Ranked find_rank(std::span<const u64> bins, u64 rank) {
   return {};
 }
 
+/// Boost's inverses take tens of microseconds, and a sweep's cells ask for the same ones again and again.
+template <class Compute>
+auto remembered(double a, double b, const Compute& compute) {
+  constexpr std::size_t most = 4096;
+  thread_local std::map<std::pair<double, double>, decltype(compute())> known;
+  if (const auto found = known.find({a, b}); found != known.end()) return found->second;
+  if (known.size() == most) known.clear();
+  return known[{a, b}] = compute();
+}
+
 }  // namespace
 
 Share share_of(u64 count, u64 agents) {
@@ -37,8 +48,10 @@ Share share_of(u64 count, u64 agents) {
   using Binomial = boost::math::binomial;
   const auto n = static_cast<double>(agents);
   const auto k = static_cast<double>(count);
-  return {
-      count, k / n, {Binomial::find_lower_bound_on_p(n, k, tail), Binomial::find_upper_bound_on_p(n, k, tail)}, agents};
+  const auto bounds = [&] {
+    return Interval{Binomial::find_lower_bound_on_p(n, k, tail), Binomial::find_upper_bound_on_p(n, k, tail)};
+  };
+  return {count, k / n, remembered(n, k, bounds), agents};
 }
 
 Estimate estimate(const Moments& moments, u64 n, double unit) {
@@ -71,10 +84,13 @@ Quantile time_quantile(std::span<const u64> time_bins, double probability, doubl
   const Ranked own = find_rank(time_bins, static_cast<u64>(std::ceil(probability * n * (1 - 1e-15))));
 
   // The number of agents at or below the population's quantile is binomial. Boost rounds its quantiles outwards.
-  const boost::math::binomial below(n, probability);
-  const double few = quantile(below, tail);
-  const auto high_rank = static_cast<u64>(quantile(complement(below, tail))) + 1;
-  const double low = cdf(below, few) > tail ? 0 : find_rank(time_bins, static_cast<u64>(few) + 1).first;
+  const auto [low_rank, high_rank] = remembered(n, probability, [&] {
+    const boost::math::binomial below(n, probability);
+    const double few = quantile(below, tail);
+    return std::pair(cdf(below, few) > tail ? 0 : static_cast<u64>(few) + 1,
+                     static_cast<u64>(quantile(complement(below, tail))) + 1);
+  });
+  const double low = low_rank == 0 ? 0 : find_rank(time_bins, low_rank).first;
   return {probability,
           (own.first + own.within * (own.last - own.first)) * unit,
           {own.first * unit, own.last * unit},

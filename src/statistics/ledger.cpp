@@ -23,7 +23,8 @@ bool tally_fits(const Tally& tally, const Cell& cell, Part part) {
   const Model& model = cell.model;
   return tally.record.size() == model.record_words() && tally.time_bins.size() <= Bins::count &&
          (tally.outcomes.empty() || tally.outcomes.rbegin()->first < model.outcomes.size()) &&
-         tally.marks.size() == (part == Part::plain ? cell.marks.size() : 0) &&
+         tally.marks.size() <= cell.marks.size() &&
+         tally.marks.empty() == (part != Part::plain || cell.marks.empty()) &&
          std::ranges::all_of(tally.marks,
                              [&](const MarkTally& mark) { return mark.quantities.size() == model.curves.size(); }) &&
          std::ranges::all_of(tally.fits.best,

@@ -43,7 +43,7 @@ class Windows {
 
   [[nodiscard]] ProofWindow window(u32 from, u32 to) const {
     const MarkTally& mark =
-        tally_.marks.at(static_cast<std::size_t>(std::ranges::lower_bound(cell_.marks, to) - cell_.marks.begin()));
+        tally_.mark(static_cast<std::size_t>(std::ranges::lower_bound(cell_.marks, to) - cell_.marks.begin()));
     const auto band = [&](std::size_t column, double steps) {
       const Estimate value = estimate(mark.quantities[column], tally_.agents, cell_.model.curves[column]);
       return Band{value.mean / steps, value.se / steps, factor_ * value.se / steps};

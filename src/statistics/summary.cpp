@@ -57,9 +57,9 @@ void add_time_distribution(const Model& model, const Tally& tally, TimeMetric& t
   }
 }
 
-/// Up to the first mark at which no agent is running; after it nothing changes.
 std::vector<CurvePoint> curves(const Cell& cell, const Tally& tally) {
   std::vector<CurvePoint> points;
+  points.reserve(tally.marks.size() * (cell.model.curves.size() + 1));
   const double factor = interval_factor(tally.agents);
   for (std::size_t mark = 0; mark < tally.marks.size(); ++mark) {
     const MarkTally& found = tally.marks[mark];
@@ -71,7 +71,6 @@ std::vector<CurvePoint> curves(const Cell& cell, const Tally& tally) {
         add(cell.model.curves[i].name, estimate(found.quantities[i], tally.agents, cell.model.curves[i]));
     }
     add("running", estimate(Moments(Sums{found.running, found.running, 0}), tally.agents, 1));
-    if (found.running == 0) break;
   }
   return points;
 }

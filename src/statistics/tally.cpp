@@ -43,10 +43,11 @@ void Tally::merge(const Tally& other) {
   for (const auto& [exponent, theirs] : other.groups) groups[exponent] += theirs;
   add_each(record, other.record);
   add_each(time_bins, other.time_bins);
-  marks.resize(std::max(marks.size(), other.marks.size()));
-  for (std::size_t i = 0; i < other.marks.size(); ++i) {
-    marks[i].running += other.marks[i].running;
-    add_each(marks[i].quantities, other.marks[i].quantities);
+  if (other.marks.empty()) return;
+  marks.resize(std::max(marks.size(), other.marks.size()), marks.empty() ? MarkTally{} : marks.back());
+  for (std::size_t i = 0; i < marks.size(); ++i) {
+    marks[i].running += other.mark(i).running;
+    add_each(marks[i].quantities, other.mark(i).quantities);
   }
 }
 

@@ -1,6 +1,7 @@
 // An ensemble's statistics as integers. Tallies merge in any order to the same bits, and do not grow with the agents.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <vector>
 
@@ -61,10 +62,10 @@ struct FitTally {
 
 struct Tally {
   u64 agents = 0;
-  std::map<u32, OutcomeTally> outcomes;  ///< those that occurred
-  std::vector<Moments> record;           ///< by column
-  std::vector<u64> time_bins;            ///< counts by Bins, up to the last in use; bin 0 has the censored agents
-  std::vector<MarkTally> marks;
+  std::map<u32, OutcomeTally> outcomes;    ///< those that occurred
+  std::vector<Moments> record;             ///< by column
+  std::vector<u64> time_bins;              ///< counts by Bins, up to the last in use; bin 0 has the censored agents
+  std::vector<MarkTally> marks;            ///< up to the first at which none is running; after it nothing changes
   std::map<std::int64_t, Moments> groups;  ///< of split agents: their estimates' 32-bit mantissas, by exponent
 
   FitTally fits;
@@ -72,6 +73,8 @@ struct Tally {
   void add_group(const Scaled& estimate);
   void merge(const Tally& other);
   bool operator==(const Tally&) const = default;
+
+  [[nodiscard]] const MarkTally& mark(std::size_t index) const { return marks.at(std::min(index, marks.size() - 1)); }
 
   /// Zero before the first batch.
   [[nodiscard]] Moments column(std::size_t index) const { return agents == 0 ? Moments{} : record.at(index); }
