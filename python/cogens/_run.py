@@ -1,5 +1,6 @@
 """The commands, as functions."""
 
+import json
 import os
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -134,4 +135,4 @@ def reproduce(
         raise InputError(f"seconds is {seconds} and seed is {seed}; neither may be negative, and a seed is below 2^53")
     with reporter(progress) as report:
         claims = _core.reproduce(seconds, seed, _options(backend=backend, threads=threads), report)
-    return [Claim(*(getattr(claim, field) for field in Claim._fields)) for claim in claims]
+    return [Claim(**claim) for claim in json.loads(claims)["claims"]]

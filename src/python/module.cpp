@@ -7,8 +7,8 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
+#include "cli/claim_lines.hpp"
 #include "cogens/command.hpp"
-#include "cogens/reproduce.hpp"
 #include "python/scene.hpp"
 #include "python/watch.hpp"
 #include "results/stored.hpp"
@@ -108,15 +108,8 @@ void bind_runs(nb::module_& module) {
   module.def("reproduce", [](double seconds, u64 seed, Options options, const nb::callable& progress) {
     options.progress = [&](const Progress& state) { tell(progress, state); };
     const nb::gil_scoped_release release;
-    return reproduce(seconds, seed, options);
+    return cli::claims_json(reproduce(seconds, seed, options));
   });
-  nb::class_<Claim>(module, "Claim")
-      .def_ro("paper", &Claim::paper)
-      .def_ro("claim", &Claim::claim)
-      .def_ro("theirs", &Claim::theirs)
-      .def_ro("ours", &Claim::ours)
-      .def_ro("agents", &Claim::agents)
-      .def_ro("verdict", &Claim::verdict);
 }
 
 void bind_replay(nb::module_& module) {

@@ -141,6 +141,9 @@ def test_the_word_hunts_trace_is_divided_by_letter():
     assert [text.get_text()[0] for text in ax.texts] == ["A", "A", "B", "B"]
     assert ax.lines[-1].get_xdata()[-1] == result.agents["trials"][0]
     assert len(drawn(figures.templates, trace).collections) == 2
+    lost = cogens.run("artas", agents=1, set={"art.frozen": True}).replay(0)
+    for figure in figures.selection_trace, figures.channel_weights:
+        assert drawn(figure, lost).texts[0].get_text() == "This agent did not get so far"
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,9 @@ def _phase(trace: Trace, phase: str) -> NDArray[np.void]:
 
 def _letters(ax: Axes, rows: NDArray[np.void]) -> list[NDArray[np.int64]]:
     """Shades and names each letter's stretch of the rows, which count from 1, and returns the stretches."""
+    if not rows.size:
+        remark(ax, "This agent did not get so far")
+        return []
     stretches = np.split(np.arange(len(rows)), np.flatnonzero(rows["iteration"] == 1)[1:])
     for i, stretch in enumerate(stretches):
         if i % 2:
@@ -58,10 +61,8 @@ def selection_trace(trace: Trace, ax: Axes | None = None) -> Axes:
     """The prediction error of each trial while the letters are placed. Fig. 11."""
     rows = _phase(trace, "as")
     ax = prepared(ax, "trial", "prediction error δ")
-    if not rows.size:
-        return remark(ax, "This agent placed no letters")
     _letters(ax, rows)
-    ax.axhline(0, color=GREY, linewidth=0.6)
+    ax.hlines(0, 0, len(rows), color=GREY, linewidth=0.6)
     ax.plot(np.arange(len(rows)) + 1, rows["delta_as"], color=BLUE, linewidth=0.8)
     return ax
 
@@ -70,8 +71,6 @@ def channel_weights(trace: Trace, ax: Axes | None = None) -> Axes:
     """Each channel's Wr while the letters are placed. Fig. 10."""
     rows = _phase(trace, "as")
     ax = prepared(ax, "trial", "Wr")
-    if not rows.size:
-        return remark(ax, "This agent placed no letters")
     _letters(ax, rows)
     names = [name for name in rows.dtype.names or () if name.startswith("wr_")]
     looks = cycle((colour, dashes) for dashes in ("-", "--") for colour in COLOURS)

@@ -127,6 +127,8 @@ def _points(ax: Axes, places: Any, cells: list[Keys], name: str, look: Keys, sid
     errors, places = np.clip([value - low, high - value], 0, None), np.asarray(places)
     marked = np.array([_is_marked(cell, name) for cell in cells])
     for kept, face in (~marked, look["color"]), (marked, "white"):
+        if not (kept := kept & ~np.isnan(value)).any():
+            continue
         x, y = (value[kept], places[kept]) if sideways else (places[kept], value[kept])
         bars: Keys = {"xerr" if sideways else "yerr": errors[:, kept]}
         ax.errorbar(x, y, linestyle="", markersize=4, elinewidth=0.9, markerfacecolor=face, **bars, **look)
