@@ -113,11 +113,16 @@ def candidates(result: Result, ax: Axes | None = None, *, cell: int = 0, columns
     best = result.cell(cell)["theory"]["best_by_reward"]
     shapes = plane.scene.shapes
     stride = math.ceil(len(shapes) / _MOST_SHAPES)
+    width, alpha = (0.35, 0.3) if len(shapes) > 20 else (0.8, 0.8)  # of one that no agent ends on
     entries: dict[str, Artist] = {}
     for place, shape in enumerate(shapes):
         name, boldness = str(outcome_of[shape.candidate]), np.sqrt(share.get(shape.candidate, 0))
         if place % stride == 0 or boldness > 0.1:
-            look = {"linewidth": 0.35 + 2.4 * boldness, "alpha": min(1, 0.3 + 1.2 * boldness), "zorder": 2 + boldness}
+            look = {
+                "linewidth": width + 2.4 * boldness,
+                "alpha": min(1, alpha + 1.2 * boldness),
+                "zorder": 2 + boldness,
+            }
             plane.shape(shape, color=colours[name], **look)
             entries[name] = Line2D([], [], color=colours[name])
     key = [(line, name) for name, line in entries.items()][: len(COLOURS)]
