@@ -37,7 +37,8 @@ T* raw(thrust::device_vector<T>& vector) {
 }
 
 /// `Collectives` has `sum(items, pieces, bounds, totals)`, where piece i runs from `bounds[i]` to `bounds[pieces + i]`.
-template <class Collectives>
+/// `Stopwatch` adds up the device's time between each `start()` and `stop()`, until `take_seconds()`.
+template <class Collectives, class Stopwatch>
 class DeviceEngine final : public Engine {
  public:
   void load(Placement placement) override {
@@ -107,8 +108,9 @@ class DeviceEngine final : public Engine {
     run(Phase::observe, {{only.count, {stage.step, stage.step}}});
     const u32 groups = only.count / stage.group;
     make_room(factors_, groups);
+    make_room(anchors_, only.count);
     thrust::transform(policy(), zero(), zero() + groups, factors_.begin(),
-                      Resampling{only.key, only.first_agent, stage, raw(out_), raw(before_), raw(spare_)});
+                      Resampling{only.key, only.first_agent, stage, raw(out_), raw(anchors_), raw(spare_)});
     thrust::for_each_n(policy(), zero(), only.count * rows, CopyFromParent{raw(pool_), raw(spare_), rows});
     return fetch(factors_, groups);
   }
@@ -125,6 +127,8 @@ class DeviceEngine final : public Engine {
     if (with_words) fetch_words(records);
     return records;
   }
+
+  double take_kernel_seconds() override { return stopwatch_.take_seconds(); }
 
  private:
   using ScratchPool = thrust::mr::disjoint_unsynchronized_pool_resource<thrust::device_memory_resource,
@@ -145,8 +149,10 @@ class DeviceEngine final : public Engine {
   void run(Phase phase, const std::vector<Turn>& turns, u32 position = 0) {
     const std::vector<Pass> passes = placed_.passes({raw(pool_), raw(queue_), raw(out_)}, turns, position);
     send(passes, passes_);
+    stopwatch_.start();
     placed_.shape.kernels.run(phase,
                               {placed_.size(), {placed_.params.data(), passes.data()}, {raw(params_), raw(passes_)}});
+    stopwatch_.stop();
   }
 
   /// Of positions `from`..`to`-1 in each of a segment's first `columns`.
@@ -251,11 +257,12 @@ class DeviceEngine final : public Engine {
   Placement placed_;  ///< its tables are the device's
   std::vector<Piece> pieces_;
   Collectives collectives_;
+  Stopwatch stopwatch_;
   ScratchPool scratch_pool_;
   thrust::mr::allocator<char, ScratchPool> scratch_{&scratch_pool_};
   thrust::device_vector<Row> tables_, params_, pool_;
   thrust::device_vector<Pass> passes_;
-  thrust::device_vector<u32> owners_, bases_, queue_, spare_, before_, kept_, out_, starts_;
+  thrust::device_vector<u32> owners_, bases_, queue_, spare_, before_, kept_, out_, starts_, anchors_;
   thrust::device_vector<std::int64_t> bounds_;
   thrust::device_vector<Scaled> factors_;
   thrust::device_vector<Sums> sums_;

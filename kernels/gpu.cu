@@ -1,6 +1,7 @@
-// Device discovery, and CUB's reduction for the engine.
+// Device discovery, and the engine's reduction and timer.
 #include <cub/device/device_segmented_reduce.cuh>
 #include <cuda/std/functional>
+#include <utility>
 
 #include "kernels/check.cuh"
 #include "kernels/device_engine.hpp"
@@ -28,6 +29,46 @@ class CubCollectives {
 
  private:
   thrust::device_vector<char> scratch_;
+};
+
+/// An interval is read when the next begins, by when the engine has waited for its stream anyway.
+class EventStopwatch {
+ public:
+  void start() {
+    read();
+    COGENS_CUDA(cudaEventRecord(begin_.get(), cudaStreamPerThread));
+  }
+
+  void stop() {
+    COGENS_CUDA(cudaEventRecord(end_.get(), cudaStreamPerThread));
+    unread_ = true;
+  }
+
+  double take_seconds() {
+    read();
+    return std::exchange(seconds_, 0);
+  }
+
+ private:
+  using Event = std::unique_ptr<CUevent_st, decltype(&cudaEventDestroy)>;
+
+  static Event make_event() {
+    cudaEvent_t event = nullptr;
+    COGENS_CUDA(cudaEventCreate(&event));
+    return {event, &cudaEventDestroy};
+  }
+
+  void read() {
+    if (!std::exchange(unread_, false)) return;
+    float milliseconds = 0;
+    COGENS_CUDA(cudaEventSynchronize(end_.get()));
+    COGENS_CUDA(cudaEventElapsedTime(&milliseconds, begin_.get(), end_.get()));
+    seconds_ += milliseconds / 1000.0;
+  }
+
+  Event begin_ = make_event(), end_ = make_event();
+  bool unread_ = false;
+  double seconds_ = 0;
 };
 
 __global__ void probe() {}
@@ -61,7 +102,7 @@ Device open_device(int number) {
 
 std::unique_ptr<Engine> make_engine(int device) {
   COGENS_CUDA(cudaSetDevice(device));
-  return std::make_unique<DeviceEngine<CubCollectives>>();
+  return std::make_unique<DeviceEngine<CubCollectives, EventStopwatch>>();
 }
 
 }  // namespace cogens::gpu

@@ -1,5 +1,5 @@
 // The GPU backend without a GPU: its engine on Thrust's host system, running its kernels' bodies in its own layout.
-// Only the launches and the CUB call are replaced.
+// Only the launches, the timer and the CUB call are replaced.
 #include "kernels/device_engine.hpp"
 
 #include <numeric>
@@ -15,6 +15,12 @@ struct HostCollectives {
   void sum(Items items, int pieces, const std::int64_t* bounds, Sums* totals) {
     for (int i = 0; i < pieces; ++i) totals[i] = std::accumulate(items + bounds[i], items + bounds[pieces + i], Sums{});
   }
+};
+
+struct NoStopwatch {
+  void start() {}
+  void stop() {}
+  static double take_seconds() { return 0; }
 };
 
 /// Each cell's tally and records.
@@ -35,7 +41,7 @@ void expect_the_hosts_outputs(const Plan& plan, Part part, u64 job_agents) {
                        Target::gpu_layout,
                        {.refill = 30, .start_slice = 128},
                        {.agents = job_agents, .bytes = 1 << 30, .batches = 100},
-                       {[] { return std::make_unique<gpu::DeviceEngine<HostCollectives>>(); }}};
+                       {[] { return std::make_unique<gpu::DeviceEngine<HostCollectives, NoStopwatch>>(); }}};
   EXPECT_TRUE(outputs(plan, device, part) == outputs(plan, choose_backend(plan, {.backend = "cpu"}), part));
 }
 

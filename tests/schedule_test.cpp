@@ -30,6 +30,8 @@ class StandIn final : public Engine {
     return host_.finish(turns, with_words);
   }
 
+  double take_kernel_seconds() override { return host_.take_kernel_seconds(); }
+
  private:
   Usage& usage_;
   std::function<void()> before_;

@@ -132,6 +132,8 @@ class Engine {
   virtual std::vector<Scaled> split(const Stage& stage) = 0;
   /// Each turn is all of its segment, at the horizon.
   virtual std::vector<Records> finish(const std::vector<Turn>& turns, bool with_words) = 0;
+  /// Spent in the learner's kernels since the last call.
+  virtual double take_kernel_seconds() = 0;
 };
 
 }  // namespace cogens

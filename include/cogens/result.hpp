@@ -241,6 +241,7 @@ struct RunInfo {
   std::string choice;  ///< why `auto` took this backend
   bool complete;       ///< whether there are no gaps in the shard
   double seconds, simulation_seconds;
+  double kernel_seconds = 0;  ///< that a worker spent in the learner's kernels, on average
   Shard shard = {};
   std::vector<Gap> gaps = {};
 };

@@ -10,6 +10,7 @@
 #include <ctime>
 #include <iostream>
 
+#include "cli/bench_lines.hpp"
 #include "cli/claim_lines.hpp"
 #include "cli/pictures.hpp"
 #include "cli/progress_bar.hpp"
@@ -45,9 +46,10 @@ struct Arguments {
   std::string out, folder;
   std::vector<std::string> folders, words;
   std::optional<std::string> shard;
-  bool json = false, keys = false, candidates = false;
+  bool json = false, keys = false, candidates = false, digests = false;
+  std::string earlier;
   std::string agent, cell = "0";
-  double seconds = 60;
+  double seconds = 60, bench_seconds = 50;
   u64 first_seed = 1;
 
   [[nodiscard]] Study with_changes(Study changed) const {
@@ -74,15 +76,18 @@ Shard shard_in(const std::string& text) {
   return {*index, *count};
 }
 
-/// Does what takes a while, with a progress bar and ready to be interrupted, and prints its result.
+template <class Work>
+auto with_progress_bar(Options options, const Work& work) {
+  ProgressBar bar;
+  options.progress = [&](const Progress& progress) { bar.show(progress); };
+  return work(options);
+}
+
+/// Does what takes a while, ready to be interrupted, and prints its result.
 Result print_result(const Arguments& arguments, Options options, const std::function<Result(const Options&)>& work) {
   options.out = arguments.out;
   options.stop = &stop_requested;
-  Result result = [&] {
-    ProgressBar bar;
-    options.progress = [&](const Progress& progress) { bar.show(progress); };
-    return work(options);
-  }();
+  Result result = with_progress_bar(options, work);
   std::cout << (arguments.json ? summary_json(result) : report(result)) << std::flush;
   return result;
 }
@@ -195,13 +200,24 @@ Exit verify_command(const Arguments& arguments) {
   return counts[Check::Status::failed] > 0 ? fault : done;
 }
 
+Exit bench_command(const Arguments& arguments) {
+  if (arguments.digests) {
+    std::cout << bench::digests_text(arguments.options);
+    return done;
+  }
+  std::optional<bench::Earlier> earlier;
+  if (!arguments.earlier.empty()) earlier.emplace(arguments.earlier);
+  const bench::Benchmark benchmark = with_progress_bar(arguments.options, [&](const Options& options) {
+    return bench::run_benchmark(bench::workloads(), arguments.bench_seconds, options);
+  });
+  std::cout << (arguments.json ? benchmark_json(benchmark, earlier) : bench_lines(benchmark, earlier));
+  return benchmark.correct() ? done : fault;
+}
+
 Exit reproduce_command(const Arguments& arguments) {
-  const std::vector<Claim> claims = [&] {
-    ProgressBar bar;
-    Options options = arguments.options;
-    options.progress = [&](const Progress& progress) { bar.show(progress); };
+  const std::vector<Claim> claims = with_progress_bar(arguments.options, [&](const Options& options) {
     return reproduce(arguments.seconds, arguments.first_seed, options);
-  }();
+  });
   std::cout << (arguments.json ? claims_json(claims) : claim_lines(claims));
   return done;
 }
@@ -301,6 +317,15 @@ Exit dispatch(int argc, const char* const* argv) {
   add_json_flag(reproduce, arguments);
   add_thread_option(reproduce, arguments);
 
+  CLI::App& bench = *app.add_subcommand("bench", "Time the standard workloads, and check that their digests are right");
+  add_backend_options(bench, arguments);
+  add_thread_option(bench, arguments);
+  bench.add_option("--seconds", arguments.bench_seconds, "The most time to take (default: 50)")
+      ->type_name("T")
+      ->check(CLI::Range(0.0, 1e6));
+  bench.add_option("--compare", arguments.earlier, "What an earlier --json printed")->type_name("FILE");
+  bench.add_flag("--digests", arguments.digests, "Compute the known digests again on the CPU, for `make digests`");
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -310,6 +335,7 @@ Exit dispatch(int argc, const char* const* argv) {
   if (resume.parsed()) return resume_command(arguments);
   if (merge.parsed()) return merge_command(arguments);
   if (report.parsed()) return report_command(arguments);
+  if (bench.parsed()) return bench_command(arguments);
   if (show.parsed()) return show_command(arguments);
   if (replay.parsed()) return replay_command(arguments);
   if (reproduce.parsed()) return reproduce_command(arguments);

@@ -1,6 +1,7 @@
 #include "cpu/host_engine.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <numeric>
 
 namespace cogens {
@@ -117,7 +118,9 @@ void HostEngine::run(Phase phase, const std::vector<Turn>& turns, u32 position) 
   std::vector<Pass> passes = placed_.passes({pool_.data(), queue_.data(), out_.data()}, turns, position);
   passes.front().trace = trace_;
   const Launch::Arrays arrays{placed_.params.data(), passes.data()};
+  const auto start = std::chrono::steady_clock::now();
   placed_.shape.kernels.run(phase, {placed_.size(), arrays, arrays});
+  kernel_seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 std::span<const u32> HostEngine::column(u32 index, u32 segment, u32 count) const {

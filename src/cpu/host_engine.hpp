@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 
 #include "cogens/engine.hpp"
 
@@ -16,6 +17,7 @@ class HostEngine final : public Engine {
   std::vector<Observation> observe(const std::vector<Turn>& turns) override;
   std::vector<Scaled> split(const Stage& stage) override;
   std::vector<Records> finish(const std::vector<Turn>& turns, bool with_words) override;
+  double take_kernel_seconds() override { return std::exchange(kernel_seconds_, 0); }
 
   /// From now on a lone agent, on the portable target or the reference, adds what it does to `trace`.
   void trace_into(Trace& trace) { trace_ = &trace; }
@@ -28,6 +30,7 @@ class HostEngine final : public Engine {
 
   Placement placed_;
   Trace* trace_ = nullptr;
+  double kernel_seconds_ = 0;
   std::vector<Row> pool_;
   std::vector<u32> queue_, stopped_, out_, anchors_;
 };

@@ -9,6 +9,7 @@
 #include "cpu/host_engine.hpp"
 #include "cpu/targets.hpp"
 #include "ensemble/cluster.hpp"
+#include "ensemble/forecast.hpp"
 #include "kernels/gpu.hpp"
 #include "results/text.hpp"
 
@@ -16,9 +17,6 @@ namespace cogens {
 namespace {
 
 constexpr unsigned gpu_workers = 2;  // one's full batch fills the device while the other's last agents finish
-
-/// Steps that one CPU thread takes in about the time that CUDA needs to start.
-constexpr double small_study_steps = 1e8;
 
 Backend host_backend(const std::string& name, const std::string& kind, const Options& options) {
   const unsigned threads = threads_for(options);
@@ -125,20 +123,6 @@ bool check_cell(const Plan& plan, std::size_t index, const Options& options) {
   return true;
 }
 
-/// At most, in steps of OL-DL.
-double work_left(const Plan& plan, const Ledger& ledger, Shard shard) {
-  double steps = 0;
-  for (std::size_t index = 0; index < plan.size(); ++index) {
-    const Cell& cell = plan.outline(index);
-    const Model& model = cell.model;
-    double agents = static_cast<double>(cell.agents + (model.rare ? cell.rare().agents : 0)) / shard.count;
-    if (!ledger.empty())
-      agents -= static_cast<double>(ledger[index][Part::plain].tally.agents + ledger[index][Part::split].tally.agents);
-    steps += agents * (model.usual_steps > 0 ? model.usual_steps : model.horizon) * model.step_cost;
-  }
-  return steps;
-}
-
 }  // namespace
 
 unsigned threads_for(const Options& options) {
@@ -172,10 +156,11 @@ Backend choose_backend(const Plan& plan, const Options& options, const Ledger& l
   if (only_reference) return because(named_backend("reference", options), plan.outline(0).model.only_reference);
   if (!options.devices.empty()) return because(named_backend("gpu", options), "--devices was given");
   if (options.simd != "auto") return because(cpu_backend(options), "--simd was given");
-  if (work_left(plan, ledger, options.shard) <= small_study_steps * threads_for(options))
-    return because(cpu_backend(options), "the study is too small to repay starting a GPU");
+  const Backend cpu = cpu_backend(options);
+  if (cpu_finishes_first(plan, ledger, options.shard, cpu))
+    return because(cpu, "the study is too small to repay starting a GPU");
   const auto [devices, problem] = open_devices(options);
-  return devices.empty() ? because(cpu_backend(options), "no GPU: " + problem)
+  return devices.empty() ? because(cpu, "no GPU: " + problem)
                          : because(gpu_backend(devices, options), "a GPU is present");
 }
 

@@ -121,6 +121,7 @@ class Sitting {
     work_through(plan_, schedule_, *crew_, options_, sink, [&] {
       state_.run.seconds = before_.seconds + seconds_since(start_);
       state_.run.simulation_seconds = before_.simulation_seconds + seconds_since(begun);
+      state_.run.kernel_seconds = before_.kernel_seconds + crew_->effort().kernel_seconds / crew_->workers();
       if (folder_ && folder_->checkpoint_due()) folder_->write_checkpoint();
     });
     crew_.reset();
@@ -177,6 +178,7 @@ void absorb(RunInfo& all, const RunInfo& run) {
     all.device += (all.device.empty() ? "" : "; ") + run.device;
   all.seconds += run.seconds;
   all.simulation_seconds += run.simulation_seconds;
+  all.kernel_seconds += run.kernel_seconds;
 }
 
 Result carry_out(const Plan& plan, Checkpoint state, const Options& options, Clock::time_point start,

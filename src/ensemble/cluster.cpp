@@ -64,7 +64,9 @@ class ClusterCrew final : public Crew {
 
   [[nodiscard]] Effort effort() const override {
     Effort all = local_.effort();
-    for (const Rank& rank : ranks_) all = {all.steps + rank.effort.steps, all.agents + rank.effort.agents};
+    for (const Rank& rank : ranks_)
+      all = {all.steps + rank.effort.steps, all.agents + rank.effort.agents,
+             all.kernel_seconds + rank.effort.kernel_seconds};
     return all;
   }
 

@@ -58,9 +58,9 @@ void LocalCrew::work(const Backend::Worker& make_engine) {
     HostEngine for_reference;
     while (std::optional<Job> job = claim()) {
       const std::optional<Target> target = backend_.target_for(plan_.outline(job->batches.at(0).cell));
-      if (!run_job(plan_, target ? *engine : for_reference, target, target ? backend_.costs : reference_costs, monitor,
-                   *job))
-        return;
+      Engine& used = target ? *engine : for_reference;
+      if (!run_job(plan_, used, target, target ? backend_.costs : reference_costs, monitor, *job)) return;
+      kernel_seconds_ += used.take_kernel_seconds();
       hand_in([&] { done_.push_back(std::move(*job)); });
     }
   } catch (...) {

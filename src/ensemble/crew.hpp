@@ -20,6 +20,7 @@ inline double seconds_since(Clock::time_point start) {
 struct Effort {
   u64 steps = 0;
   double agents = 0;
+  double kernel_seconds = 0;  ///< of all the workers
 };
 
 /// Its destructor abandons the jobs that are out.
@@ -44,7 +45,7 @@ class LocalCrew final : public Crew {
 
   [[nodiscard]] unsigned workers() const override { return static_cast<unsigned>(backend_.workers.size()); }
   [[nodiscard]] std::string device() const override { return backend_.device; }
-  [[nodiscard]] Effort effort() const override { return {steps_, agents_}; }
+  [[nodiscard]] Effort effort() const override { return {steps_, agents_, kernel_seconds_}; }
   void submit(Job job) override;
   std::vector<Job> collect(Clock::time_point deadline) override;
 
@@ -61,7 +62,7 @@ class LocalCrew final : public Crew {
   std::exception_ptr failure_;
   std::atomic<bool> stopping_ = false;
   std::atomic<u64> steps_ = 0;
-  std::atomic<double> agents_ = 0;
+  std::atomic<double> agents_ = 0, kernel_seconds_ = 0;
   std::vector<std::thread> threads_;
 };
 

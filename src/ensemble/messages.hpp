@@ -39,7 +39,7 @@ using Reply = std::variant<Readiness, Report, Failure, Dismissal>;
 
 inline auto fields(Batch& x) { return std::tie(x.cell, x.part, x.from, x.count, x.tally, x.words); }
 inline auto fields(Job& x) { return std::tie(x.ticket, x.with_words, x.batches); }
-inline auto fields(Effort& x) { return std::tie(x.steps, x.agents); }
+inline auto fields(Effort& x) { return std::tie(x.steps, x.agents, x.kernel_seconds); }
 inline auto fields(Briefing& x) { return std::tie(x.study, x.folder, x.backend); }
 inline auto fields(Dismissal& /*x*/) { return std::tie(); }
 inline auto fields(Readiness& x) { return std::tie(x.workers, x.device, x.fingerprints); }

@@ -1,8 +1,10 @@
 #include "results/agent_rows.hpp"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <limits>
 
@@ -146,21 +148,29 @@ std::string AgentRowFormat::csv_header() const {
 }
 
 std::string AgentRowFormat::csv_rows(std::string_view npy_rows) const {
-  std::string text;
+  fmt::memory_buffer text;
+  const auto out = fmt::appender(text);
   for (; !npy_rows.empty(); npy_rows.remove_prefix(row_bytes_)) {
-    const Model& model = plan_.outline(key(&npy_rows.front()).cell).model;
     for (const Field& field : fields_) {
       const char* const at = &npy_rows[field.offset];
-      text += field.type == Type::digest    ? fmt::format("0x{:016x}", load<u64>(at))
-              : field.type == Type::real    ? csv_number(load<double>(at))
-              : field.type == Type::outcome ? csv_text(model.outcomes.at(load<u32>(at)))
-              : field.type == Type::index   ? fmt::to_string(load<std::int32_t>(at))
-              : field.type == Type::agent   ? fmt::to_string(load<u64>(at))
-                                            : fmt::to_string(load<u32>(at));
-      text += field.type == Type::digest ? '\n' : ',';
+      if (field.type == Type::digest) {
+        fmt::format_to(out, FMT_COMPILE("0x{:016x}\n"), load<u64>(at));
+      } else if (field.type == Type::outcome) {
+        const Model& model = plan_.outline(key(&npy_rows.front()).cell).model;
+        fmt::format_to(out, FMT_COMPILE("{},"), csv_text(model.outcomes.at(load<u32>(at))));
+      } else if (field.type != Type::real) {
+        fmt::format_to(out, FMT_COMPILE("{},"),
+                       field.type == Type::agent   ? load<std::int64_t>(at)
+                       : field.type == Type::index ? load<std::int32_t>(at)
+                                                   : std::int64_t{load<u32>(at)});
+      } else if (std::isnan(load<double>(at))) {
+        text.push_back(',');
+      } else {
+        fmt::format_to(out, FMT_COMPILE("{},"), load<double>(at));
+      }
     }
   }
-  return text;
+  return fmt::to_string(text);
 }
 
 }  // namespace cogens

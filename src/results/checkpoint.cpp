@@ -11,7 +11,7 @@ namespace cogens {
 
 inline auto fields(Checkpoint& x) {
   return std::tie(x.study, x.shard, x.fingerprints, x.run.backend, x.run.device, x.run.seconds,
-                  x.run.simulation_seconds, x.rows.rows, x.rows.checksum, x.ledger);
+                  x.run.simulation_seconds, x.run.kernel_seconds, x.rows.rows, x.rows.checksum, x.ledger);
 }
 
 namespace {

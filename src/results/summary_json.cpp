@@ -133,8 +133,13 @@ Json to_json(const PrecisionResult& precision) {
 }
 
 Json to_json(const RunInfo& run) {
-  Json json{{"version", version()},     {"backend", run.backend}, {"device", run.device},
-            {"complete", run.complete}, {"seconds", run.seconds}, {"simulation_seconds", run.simulation_seconds}};
+  Json json{{"version", version()},
+            {"backend", run.backend},
+            {"device", run.device},
+            {"complete", run.complete},
+            {"seconds", run.seconds},
+            {"simulation_seconds", run.simulation_seconds},
+            {"kernel_seconds", run.kernel_seconds}};
   if (!run.choice.empty()) json["choice"] = run.choice;
   if (run.shard.count > 1) json["shard"] = {{"index", run.shard.index}, {"count", run.shard.count}};
   for (const Gap& gap : run.gaps)

@@ -1,0 +1,108 @@
+"""Rates across what users run, on sizes that no kernel was tuned to. docs/performance.md gives the method."""
+
+import argparse
+import json
+import random
+import shlex
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+Row = tuple[str, str]
+
+
+def grid(full: str, diag: str) -> str:
+    return f"--set models.full_counts=[{full}] --set models.diag_counts=[{diag}]"
+
+
+def data_file(folder: Path, rows: int) -> Path:
+    """Three correlated columns."""
+    draw = random.Random(rows).gauss
+    path = folder / f"{rows}.csv"
+    with path.open("w") as file:
+        file.write("a,b,c\n")
+        for _ in range(rows):
+            common = draw(0, 1)
+            file.write(",".join(f"{common + draw(0, 0.6):.6f}" for _ in range(3)) + "\n")
+    return path
+
+
+def rows(folder: Path) -> Iterator[Row]:
+    """Each row's name, and its arguments to `cogens run`."""
+    for study in ["oldl", "operant", "sequential-dl", "batch-dl", "mixture"]:
+        yield study, study
+    for mode, order in [("own", "replace"), ("shared", "shuffle"), ("shared", "replace"), ("stream", "shuffle")]:
+        yield f"oldl, {mode}, {order}", f"oldl --set data.mode={mode} --set data.order={order}"
+    yield "oldl, fixed horizon", "oldl --set stop.until=horizon --set stop.max_epochs=7"
+    yield "oldl, no curves", "oldl --set curves.enabled=false"
+    yield "oldl, with the proof", "oldl --set proof.enabled=true"
+    for kind in ["npy", "csv"]:
+        yield f"oldl, rows as {kind}", f"oldl --set output.agents={kind} --out OUT"
+        yield f"operant, rows as {kind}", f"operant --set output.agents={kind} --out OUT"
+    two = folder / "two.csv"
+    two.write_text("path,kind,cov_1_1,cov_1_2,cov_2_2\nbox,uniform\nbell,gaussian,1,0.8,1\n")
+    for count, models in [
+        (2, f"--set models.file={two}"),
+        (31, grid("3,2,4", "2,3")),
+        (511, grid("5,5,12", "14,15")),
+        (4096, grid("10,10,20", "5,419")),
+    ]:
+        yield f"oldl, {count} candidates", f"oldl {models}"
+    for dimensions in [1, 3, 5, 9, 16]:
+        for study in ["oldl", "sequential-dl"]:
+            yield f"{study}, d = {dimensions}", f"{study} --set data.dimensions={dimensions}"
+    for count in [50, 997, 100_003, 1_000_000]:
+        yield f"oldl, file of {count} rows", f"oldl --set data.file={data_file(folder, count)}"
+    for word in ["CAT", "PLANT", "ELEPHANT", "ARCHITECTURE"]:
+        yield f"artas, {word}", f"artas --set puzzle.word={word} --set puzzle.distractors=BFGM"
+
+
+def run_once(program: Path, arguments: str, agents: int, options: list[str]) -> Json:
+    with tempfile.TemporaryDirectory() as out:
+        words = [out if word == "OUT" else word for word in shlex.split(arguments)]
+        start = time.perf_counter()
+        printed = subprocess.check_output([str(program), "run", *words, "--agents", str(agents), "--json", *options])
+        seconds = time.perf_counter() - start
+    summary = json.loads(printed)
+    steps = sum(cell["steps"] for cell in summary["cells"])
+    return {"agents": agents, "steps": steps, "whole": seconds, "simulation": summary["run"]["simulation_seconds"]}
+
+
+def measure(program: Path, arguments: str, seconds: float, repeats: int, options: list[str]) -> Json:
+    """Grows the ensemble until it simulates for about `seconds`."""
+    run = run_once(program, arguments, 101, options)
+    while run["simulation"] < seconds / 2:
+        run = run_once(program, arguments, int(run["agents"] * min(30, seconds / run["simulation"])) | 1, options)
+    runs = [run] + [run_once(program, arguments, run["agents"], options) for _ in range(repeats - 1)]
+    simulation = statistics.median(each["simulation"] for each in runs)
+    return run | {"simulation": simulation, "whole": statistics.median(each["whole"] for each in runs)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", type=Path, default=Path(__file__).parent.parent / "build/cogens")
+    parser.add_argument("--backend", default="cpu")
+    parser.add_argument("--seconds", type=float, default=0.5, help="of simulation in each run")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--only", default="", help="the rows whose names have this text")
+    arguments = parser.parse_args()
+    options = ["--backend", arguments.backend] + (["--threads", "1"] if arguments.backend == "cpu" else [])
+
+    print("| Study | Agents | M steps/s | Agents/s | Outside the simulation, ms |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        for name, study in rows(Path(folder)):
+            if arguments.only not in name:
+                continue
+            run = measure(arguments.program, study, arguments.seconds, arguments.repeats, options)
+            steps, agents = run["steps"] / run["simulation"] / 1e6, run["agents"] / run["simulation"]
+            outside = 1e3 * (run["whole"] - run["simulation"])
+            print(f"| {name} | {run['agents']:,} | {steps:.4g} | {agents:,.0f} | {outside:.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

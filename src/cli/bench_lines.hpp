@@ -1,0 +1,9 @@
+#pragma once
+
+#include "bench/record.hpp"
+
+namespace cogens::cli {
+
+std::string bench_lines(const bench::Benchmark& benchmark, const std::optional<bench::Earlier>& earlier);
+
+}  // namespace cogens::cli
