@@ -11,7 +11,7 @@ PACKAGES := g++ cmake ninja-build libhwy-dev libfmt-dev libcli11-dev libtomlplus
 VENV := $(BUILD)/venv
 CONFIGURE = if command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; fi; cmake --preset $(PRESET) $(CMAKE_FLAGS)
 
-.PHONY: all libraries mpi configure configure-python python demo test lint bench docs figure clean
+.PHONY: all libraries mpi configure configure-python python demo test lint bench digests docs figure clean
 
 all: configure
 	cmake --build --preset $(PRESET) --parallel $(JOBS) --target cogens_cli
@@ -59,6 +59,10 @@ lint: mpi
 bench: all
 	@scripts/install-packages python3 || true
 	python3 bench/run.py --program $(COGENS) $(BENCH_FLAGS)
+
+digests: all
+	$(COGENS) bench --digests > $(BUILD)/known_digests.inc
+	cp $(BUILD)/known_digests.inc src/bench/
 
 docs: all
 	$(COGENS) show --keys > docs/keys.md

@@ -17,29 +17,6 @@ from typing import Any
 
 Json = dict[str, Any]
 
-# Sizes and settings that the kernels were not tuned to: a name, agents for one core, and the study.
-OTHER_WORKLOADS = [
-    ("oldl, shared points", 20_000, "oldl --set data.mode=shared"),
-    ("oldl, stream", 20_000, "oldl --set data.mode=stream"),
-    ("oldl, 997 points", 20_000, "oldl --set data.points=997"),
-    ("oldl, 4 dimensions", 20_000, "oldl --set data.dimensions=4"),
-    ("oldl, 16 dimensions", 10_000, "oldl --set data.dimensions=16"),
-    ("oldl, 601 candidates", 10_000, "oldl --set models.full_counts=[5,5,12] --set models.diag_counts=[15,20]"),
-    ("operant", 500_000, "operant"),
-]
-
-
-# The same for the word hunt. {font} is the font file, without which those rows are left out.
-OTHER_HUNTS = [
-    ("artas, BANANA", 10_000, "artas --set puzzle.word=BANANA"),
-    ("artas, ARCHITECTURE", 2_000, "artas --set puzzle.word=ARCHITECTURE --set puzzle.distractors=BFGLMN"),
-    ("artas, font 7x5", 16_000, "artas --set puzzle.font=7x5"),
-    (
-        "artas, bird, font file",
-        12_000,
-        "artas --set puzzle.word=bird --set puzzle.distractors=cfglmnt --set puzzle.font={font}",
-    ),
-]
 SCALES = {"steps": ("M", 1e6), "agents": ("k", 1e3)}
 
 
@@ -85,20 +62,11 @@ class Cogens:
 
         return measure
 
-    def cost(self, study: str, agents: int) -> tuple[float, float]:
-        """The seconds and the peak megabytes of the whole command."""
+    def seconds(self, study: str, agents: int) -> float:
+        """Of the whole command."""
         start = time.perf_counter()
-        with subprocess.Popen(self.command(study, agents, "--backend cpu"), stdout=subprocess.DEVNULL) as process:
-            peak = 0.0
-            # A child's own rusage would include the memory of this interpreter, from which it was forked.
-            while process.poll() is None:
-                for line in Path(f"/proc/{process.pid}/status").read_text().splitlines():
-                    if line.startswith("VmHWM"):
-                        peak = int(line.split()[1]) * 1024 / 1e6
-                time.sleep(0.001 if time.perf_counter() < start + 1 else 0.1)
-        if process.returncode != 0:
-            sys.exit(f"{study} failed")
-        return time.perf_counter() - start, peak
+        output_of(*self.command(study, agents, ""))
+        return time.perf_counter() - start
 
 
 def baseline_rate(*command: object, unit: str = "steps") -> Callable[[], float]:
@@ -127,8 +95,6 @@ def cpu_workloads(cogens: Cogens, plain: Path | None) -> list[Workload]:
         Workload("throughput, 2 threads", cogens.rate("throughput", 65_536, "--backend cpu --threads 2"), one)
     )
     workloads.append(Workload("proof, 1 core", cogens.rate("proof", 32_768, "--backend cpu --threads 1"), one))
-    for name, agents, study in OTHER_WORKLOADS:
-        workloads.append(Workload(f"{name}, 1 core", cogens.rate(study, agents, "--backend cpu --threads 1")))
     return workloads
 
 
@@ -142,8 +108,6 @@ def gpu_workloads(cogens: Cogens, plain: Path | None, jax: Path) -> list[Workloa
     if importlib.util.find_spec("jax"):
         workloads.append(Workload("baseline JAX", baseline_rate(sys.executable, jax, 1_000_000)))
         workloads.append(Workload("throughput, GPU, again", throughput, "baseline JAX"))
-    for name, agents, study in OTHER_WORKLOADS:
-        workloads.append(Workload(f"{name}, GPU", cogens.rate(study, 200 * agents, "--backend gpu")))
     return workloads
 
 
@@ -165,9 +129,9 @@ def hunt_workloads(cogens: Cogens, plain: Path | None, font: Path | None, backen
         add("artas", 24_000, "artas", "", baseline)
     for simd in [] if on_gpu else cogens.simd_targets():
         add(f"artas, {simd}", 24_000, "artas", f"--simd {simd}", baseline)
-    for name, agents, study in OTHER_HUNTS:
-        if font or "{font}" not in study:
-            add(name, agents, study.format(font=shlex.quote(str(font))), "")
+    if font:
+        letters = "--set puzzle.word=bird --set puzzle.distractors=cfglmnt"
+        add("artas, bird, font file", 12_000, f"artas {letters} --set puzzle.font={shlex.quote(str(font))}", "")
     return workloads
 
 
@@ -227,7 +191,6 @@ def main() -> None:
     parser.add_argument("--font", type=Path, help="a BDF font with lower case, such as 8x13.bdf of X11")
     parser.add_argument("--faithful", type=Path, help="Old Faithful as CSV, to race scikit-learn if it is installed")
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--memory", action="store_true", help="also compare peak memory at 10^6 and 10^7 agents")
     parser.add_argument("--json", type=Path, help="a file for the measurements")
     arguments = parser.parse_args()
 
@@ -249,12 +212,11 @@ def main() -> None:
         print("There is no GPU, so there are no GPU rows.")
     record: Json = {"workloads": time_workloads(workloads, arguments.repeats)}
 
-    record["small_run_seconds"] = statistics.median(cogens.cost("oldl", 1000)[0] for _ in range(11))
+    record["small_run_seconds"] = statistics.median(cogens.seconds("oldl", 1000) for _ in range(11))
     print(f"oldl, 1000 agents, whole command: {record['small_run_seconds']:.3f} s")
-    if arguments.memory:
-        record["peak_megabytes"] = {n: cogens.cost("oldl --set output.agents=none", n)[1] for n in (10**6, 10**7)}
-        for agents, peak in record["peak_megabytes"].items():
-            print(f"oldl, {agents} agents, peak memory: {peak:.1f} MB")
+    if cogens.supports("--backend gpu"):
+        record["billion_seconds"] = cogens.seconds("oldl", 10**9)
+        print(f"oldl, 10^9 agents, whole command: {record['billion_seconds']:.1f} s")
     record |= {
         "devices": sorted(cogens.devices),
         "cpus": os.cpu_count(),

@@ -53,6 +53,8 @@ def rows(folder: Path) -> Iterator[Row]:
         (4096, grid("10,10,20", "5,419")),
     ]:
         yield f"oldl, {count} candidates", f"oldl {models}"
+    kinds = ",".join(["'full'"] * 7)
+    yield "mixture, 7 components", f'mixture --set "models.components=[{kinds}]"'
     for dimensions in [1, 3, 5, 9, 16]:
         for study in ["oldl", "sequential-dl"]:
             yield f"{study}, d = {dimensions}", f"{study} --set data.dimensions={dimensions}"

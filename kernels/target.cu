@@ -8,9 +8,12 @@
 namespace cogens {
 namespace gpu {
 
-/// Small agents are held to the registers that let three blocks share a multiprocessor.
-template <class Agent, bool Staged>
-inline constexpr int resident_blocks = Staged && sizeof(Agent) <= 64 ? 3 : 1;
+/// Small agents are held to the registers that let two blocks share a multiprocessor, or three where that spills
+/// nothing: with their rows in shared memory and their parameters in the constant bank.
+template <class Agent, bool Lean>
+inline constexpr int resident_blocks = sizeof(Agent) > 64 ? 1
+                                       : Lean             ? 3
+                                                          : 2;
 
 template <class Agent, Phase P, bool Staged>
 __device__ __forceinline__ void run_block(const typename Agent::Params& params, const Pass& pass,
@@ -33,7 +36,7 @@ __global__ void __launch_bounds__(block_threads, resident_blocks<Agent, Staged>)
 
 /// A row of blocks for each cell.
 template <class Agent, Phase P, bool Staged>
-__global__ void __launch_bounds__(block_threads, 1)
+__global__ void __launch_bounds__(block_threads, resident_blocks<Agent, false>)
     run_cells(const typename Agent::Params* __restrict__ params, const Pass* __restrict__ passes,
               const Block<Agent, P, Staged> block) {
   const Pass& pass = passes[blockIdx.y];

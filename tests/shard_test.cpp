@@ -173,6 +173,15 @@ TEST_F(Folders, CutCorruptAndNewerFilesAreRefused) {
   EXPECT_TRUE(resume(scratch / "out").run.complete);
 }
 
+TEST_F(Folders, ResumeLeavesAUsersOwnStudyFileAlone) {
+  run(small, {.out = scratch / "out"});
+  resume(scratch / "out", Study().set("agents", 100));
+  EXPECT_EQ(run(Study(scratch / "out/study.toml")).cells[0].agents, 100);
+  scratch.write("out/study.toml", "# mine");
+  resume(scratch / "out");
+  EXPECT_EQ(read_text(scratch / "out/study.toml"), "# mine");
+}
+
 TEST_F(Folders, OnlyOneRunWritesToAFolder) {
   std::atomic<bool> stop = false;
   const auto intrude = [&](const Progress& /*progress*/) {

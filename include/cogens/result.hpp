@@ -254,6 +254,7 @@ struct Result {
   std::vector<std::pair<std::string, std::vector<Value>>> sweep = {};
   std::vector<std::string> variants = {};
   std::map<std::string, std::string> files = {};  ///< what a results folder calls its copy of each input file
+  std::string study_toml = {};                    ///< which runs it again; with a folder, from there
   std::string agents_npy = {};                    ///< with Options::keep_agents
 
   [[nodiscard]] bool swept() const { return !sweep.empty() || !variants.empty(); }

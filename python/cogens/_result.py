@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import NDArray
 
-_TEXT_FILES = "summary.json", "cells.csv", "curves.csv", "candidates.csv", "proof.csv"
+_TEXT_FILES = "summary.json", "study.toml", "cells.csv", "curves.csv", "candidates.csv", "proof.csv"
 
 
 class Trace(NamedTuple):

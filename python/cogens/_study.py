@@ -1,4 +1,4 @@
-"""Studies from Python's values, and back to TOML."""
+"""Studies from Python's values."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -84,34 +84,3 @@ def change(study: _core.Study, keys: Keys) -> _core.Study:
 
 def study_of(study: PathName | Keys) -> _core.Study:
     return _core.Study(study) if isinstance(study, str | os.PathLike) else change(_core.Study(), study)
-
-
-def _steady_keys(summary: Keys, variant: str | None) -> dict[str, Any]:
-    """Those with one value in all of a variant's cells that have them. Others are swept, or follow a swept key."""
-    keys: dict[str, Any] = {}
-    varying = set(summary.get("sweep", {}))
-    for cell in summary["cells"]:
-        if cell["parameters"].get("variant") == variant:
-            varying |= {key for key, value in cell.get("study", {}).items() if keys.setdefault(key, value) != value}
-    return {key: value for key, value in keys.items() if key not in varying}
-
-
-def study_file(summary: Keys, copies: Mapping[str, str]) -> str:
-    """TOML that runs a summary's study again, with these copies in place of its input files."""
-
-    def text(key: str, value: Any) -> str:
-        if isinstance(value, list):
-            return f"[{', '.join(text(key, item) for item in value)}]"
-        return _core.to_toml(copies.get(value, value) if key.endswith((".file", ".font")) else value)
-
-    def lines(keys: Keys, quote: str = "") -> str:
-        return "".join(f"{quote}{key}{quote} = {text(key, value)}\n" for key, value in keys.items())
-
-    sweep = summary.get("sweep", {})
-    toml = lines({key: value for key, value in summary["study"].items() if key not in sweep})
-    toml += lines(_steady_keys(summary, None))
-    if sweep:
-        toml += "\n[sweep]\n" + lines(sweep, '"')
-    for name in summary.get("variants", []):
-        toml += f"\n[variants.{_core.to_toml(name)}]\n" + lines(_steady_keys(summary, name))
-    return toml

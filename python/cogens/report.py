@@ -3,6 +3,7 @@
 import argparse
 import base64
 import io
+import os
 import shlex
 import sys
 from collections.abc import Sequence
@@ -21,7 +22,7 @@ from cogens._findings import heading, mean_text
 from cogens._plates import Plate, plates
 from cogens._result import Result
 from cogens._run import load
-from cogens._study import PathName, study_file
+from cogens._study import PathName
 from cogens.figures._style import SIZE, STYLE
 
 _MOST_ROWS = 1000
@@ -68,23 +69,20 @@ def _details(result: Result) -> str:
     return f"<details><summary>All means and shares</summary>\n{tables}</details>\n"
 
 
-def _copies(result: Result) -> dict[str, str]:
-    """What the results folder calls each input file."""
-    if not result.folder:
-        return {}
-    if "files" in result.summary:
-        return dict(result.summary["files"])
-    given = result.settings()
-    return {
-        given[key]: Path(value).name
-        for key, value in _core.stored_keys(result.folder, 0)
-        if isinstance(value, str) and value != given[key]
-    }
+def _study_file(result: Result) -> str:
+    """A folder without a study.toml has one cell, whose keys are all in its summary."""
+    if (text := result._file("study.toml")) or not result.folder:
+        return text.decode(errors="replace")
+    copies = f"{result.folder}{os.sep}"
+    keys = (
+        (key, x.removeprefix(copies) if isinstance(x, str) else x) for key, x in _core.stored_keys(result.folder, 0)
+    )
+    return "".join(f"{key} = {_core.to_toml(value)}\n" for key, value in keys)
 
 
 def _rerun(result: Result) -> str:
-    summary, copies = result.summary, _copies(result)
-    place = " in the results folder, which has its input files" if copies else ""
+    summary = result.summary
+    place = " in the results folder, beside any input files" if result.folder else ""
     if result._data_npy:
         place = ", with <code>data.file</code> naming a file of the same points"
     command = ["cogens", "run", "study.toml", "--out", "again"]
@@ -95,7 +93,7 @@ def _rerun(result: Result) -> str:
     return (
         f"<p>Save the study below as <code>study.toml</code>{place}, and run:</p>\n"
         f'<pre id="command">{shlex.join(command)}</pre>\n{digest if is_whole(summary) else unfinished}'
-        f'<pre id="study">{escape(study_file(summary, copies))}</pre>\n'
+        f'<pre id="study">{escape(_study_file(result))}</pre>\n'
     )
 
 

@@ -99,7 +99,7 @@ void catch_signals() {
 
 /// Under an MPI launcher, only rank 0 does the work's own part, and the others run its batches.
 Exit simulate_command(const Arguments& arguments, const std::function<Result(const Options&)>& work) {
-  const std::unique_ptr<Cluster> cluster = Cluster::join(arguments.words);
+  const std::unique_ptr<Cluster> cluster = Cluster::join(arguments.words, arguments.shard.has_value());
   catch_signals();
   Options options = arguments.options;
   options.cluster = cluster.get();

@@ -100,7 +100,7 @@ class Sitting {
     try {
       simulate();
       if (folder_) folder_->write_checkpoint();
-      Result result = results_of(plan_, state_, threads_for(options_));
+      Result result = results_of(plan_, state_, threads_for(options_), folder_ ? Paths::of_copies : Paths::as_given);
       result.run.choice = backend_.choice;
       result.run.seconds = before_.seconds + seconds_since(start_);
       if (memory_) result.agents_npy = memory_->take();
@@ -186,7 +186,7 @@ Result carry_out(const Plan& plan, Checkpoint state, const Options& options, Clo
   return Sitting(plan, std::move(state), options, start, std::move(lock)).run();
 }
 
-Result results_of(const Plan& plan, const Checkpoint& state, unsigned threads) {
+Result results_of(const Plan& plan, const Checkpoint& state, unsigned threads, Paths paths) {
   Result result{common_keys(plan), 0, state.run, std::vector<CellResult>(plan.size())};
   parallel_for(plan.size(), {threads}, [&](std::size_t index) {
     CellResult& cell = result.cells[index] = summarise(*plan.load(index), state.ledger[index]);
@@ -199,6 +199,7 @@ Result results_of(const Plan& plan, const Checkpoint& state, unsigned threads) {
     result.digest += result.cells[index].digest * (1 + index * 0x9E3779B97F4A7C16U);
   describe_sweep(plan, result);
   result.files = plan.files();
+  result.study_toml = study_text(plan, paths);
   result.run.shard = state.shard;
   result.run.gaps = gaps_in(plan, state);
   result.run.complete = result.run.gaps.empty();

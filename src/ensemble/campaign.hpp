@@ -3,6 +3,7 @@
 
 #include "ensemble/crew.hpp"
 #include "results/folder.hpp"
+#include "results/study_text.hpp"
 
 namespace cogens {
 
@@ -19,6 +20,6 @@ void absorb(RunInfo& all, const RunInfo& run);
 Result carry_out(const Plan& plan, Checkpoint state, const Options& options, Clock::time_point start,
                  std::optional<FolderLock> lock = std::nullopt);
 
-Result results_of(const Plan& plan, const Checkpoint& state, unsigned threads);
+Result results_of(const Plan& plan, const Checkpoint& state, unsigned threads, Paths paths);
 
 }  // namespace cogens

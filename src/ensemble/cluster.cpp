@@ -216,14 +216,15 @@ std::vector<int> own_devices(const std::vector<int>& devices, Neighbour rank) {
   return own;
 }
 
-std::unique_ptr<Cluster> Cluster::join(const std::vector<std::string>& arguments) {
+std::unique_ptr<Cluster> Cluster::join(const std::vector<std::string>& arguments, bool sharded) {
   if (!launched_by_mpi()) return nullptr;
   void* const module = dlopen("libcogens_mpi.so", RTLD_NOW | RTLD_GLOBAL);
   void* const open = module == nullptr ? nullptr : dlsym(module, "cogens_open_transport");
+  if (open == nullptr && sharded) return nullptr;
   if (open == nullptr) {
     throw InputError(
         fmt::format("an MPI launcher started this, but MPI cannot be loaded ({}); install it and build "
-                    "cogens again, or use --shard without the launcher",
+                    "cogens again, or give each process its own --shard",
                     dlerror()));  // NOLINT(concurrency-mt-unsafe)
   }
   return std::make_unique<Cluster>(std::unique_ptr<Transport>(

@@ -16,8 +16,9 @@ std::vector<int> own_devices(const std::vector<int>& devices, Neighbour rank);
 
 class Cluster {
  public:
-  /// Nothing unless an MPI launcher started this process. Throws InputError if it did, and this build has no MPI.
-  static std::unique_ptr<Cluster> join(const std::vector<std::string>& arguments);
+  /// Nothing unless an MPI launcher started this process. In a build without MPI a shard works alone, and
+  /// anything else throws InputError.
+  static std::unique_ptr<Cluster> join(const std::vector<std::string>& arguments, bool sharded);
 
   explicit Cluster(std::unique_ptr<Transport> transport);
   Cluster(const Cluster&) = delete;

@@ -36,7 +36,7 @@ class Merger {
   }
 
   Result finish(const fs::path& out) {
-    Result result = results_of(plan_, all_, helpers_.threads);
+    Result result = results_of(plan_, all_, helpers_.threads, out.empty() ? Paths::as_given : Paths::of_copies);
     if (out.empty()) return result;
     // Until all the rows are in place, the new folder's checkpoint has nothing done.
     Checkpoint state = fresh_state(plan_, {});

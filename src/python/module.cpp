@@ -79,7 +79,7 @@ nb::bytes file_of(const Result& result, const std::string& name) {
                                                      {"curves.csv", curves_csv},
                                                      {"candidates.csv", candidates_csv},
                                                      {"proof.csv", proof_csv}};
-  return bytes_of(writers.at(name)(result));
+  return bytes_of(name == "study.toml" ? result.study_toml : writers.at(name)(result));
 }
 
 void bind_runs(nb::module_& module) {

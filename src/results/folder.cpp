@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "results/format.hpp"
-#include "results/study_text.hpp"
 #include "results/tables.hpp"
 
 namespace cogens {
@@ -104,7 +103,11 @@ void ResultsFolder::write_checkpoint() {
 
 void ResultsFolder::write_results(const Result& result) {
   if (rows_) rows_->commit();
-  write_whole(path() / "study.toml", study_text(plan_, Paths::of_copies));
+  // A user may have put a study file of their own in a folder that had none.
+  const fs::path study = path() / "study.toml";
+  const std::string ours = "# Written by cogens\n";
+  if (!fs::exists(study) || File(study, File::Mode::read).read(0, ours.size()) == ours)
+    write_whole(study, ours + result.study_toml);
   write_whole(path() / "cells.csv", cells_csv(result));
   write_whole(path() / "curves.csv", curves_csv(result));
   for (const auto& [name, text] :

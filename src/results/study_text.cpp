@@ -10,7 +10,8 @@ using Files = std::map<std::string, std::string>;
 std::string value_text(const std::string& key, const Study::Setting& setting, const Files& copies) {
   const auto* text = std::get_if<std::string>(&setting.value);
   if (text == nullptr || !is_file_key(key)) return to_toml(setting.value);
-  const auto copy = copies.find((setting.directory / *text).string());
+  const std::string path = (setting.directory / *text).string();
+  const auto copy = copies.find(path);
   return to_toml(copy == copies.end() ? *text : copy->second);
 }
 
@@ -36,7 +37,8 @@ std::string sweep_text(const Study& study, const Files& copies) {
 }  // namespace
 
 std::string study_text(const Plan& plan, Paths paths) {
-  const Files copies = paths == Paths::of_copies ? plan.files() : Files();
+  Files copies = plan.files();
+  for (auto& [path, name] : copies) name = paths == Paths::of_copies ? name : path;
   std::string text;
   for (auto [key, setting] : plan.study().settings()) {
     const Value* resolved = nullptr;

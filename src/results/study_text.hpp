@@ -5,6 +5,7 @@
 
 namespace cogens {
 
+/// Those as given are relative to the working folder.
 enum class Paths : std::uint8_t { as_given, of_copies };
 
 /// The keys that were given, the sweep and the variants.

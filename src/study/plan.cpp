@@ -24,7 +24,7 @@ std::size_t bulk(const Model& model) {
 void keep_only_outline(Model& model) {
   model.tables = std::vector<Row>();
   model.inputs.clear();
-  model.reference = [](u64 /*agent*/) { return nullptr; };
+  if (model.reference) model.reference = [](u64 /*agent*/) { return nullptr; };
   model.theory = nullptr;
   model.fits.reset();
 }

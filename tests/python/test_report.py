@@ -3,13 +3,14 @@
 import html
 import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
 from browser import CHROMIUM, Browser
-from support import command, correlated_points, summary_of
+from support import ROOT, command, correlated_points, summary_of
 
 import cogens
 
@@ -90,6 +91,13 @@ def test_the_recipe_keeps_a_key_that_only_some_cells_use():
     result = cogens.run(agents=5, set={"data.correlation": 0.5, "sweep": {"data.source": ["full", "diag"]}})
     Path("study.toml").write_text(block(result.report("."), "study"))
     assert cogens.run("study.toml").digest == result.digest
+
+
+def test_a_released_folder_without_a_study_file_has_a_recipe():
+    shutil.copytree(ROOT / "tests/released/format-1-data-file", "old")
+    result = cogens.load("old")
+    Path("old/again.toml").write_text(block(result.report(), "study"))
+    assert cogens.run("old/again.toml").digest == result.digest
 
 
 def test_a_notebook_gets_a_users_names_as_text():

@@ -63,6 +63,14 @@ TEST(Rule, GivesTheSameBitsOnEveryPath) {
   }
 }
 
+TEST(Rule, CanBeSweptAndResumed) {
+  const Scratch scratch;
+  run(study("reward-penalty", {"agents=40", "sweep.learning.penalty=[0, 0.002]"}),
+      {.simd = "gpu-layout", .out = scratch / "out"});
+  const Result result = resume(scratch / "out", Study().set("agents", 90));
+  EXPECT_EQ(result.cells.at(1).digest, run_cell("reward-penalty", {"agents=90", "learning.penalty=0.002"}).digest);
+}
+
 TEST(Rule, HasNoReference) {
   EXPECT_TRUE(refuses([] { run(study("walk"), {.backend = "reference"}); }, {"reference"}));
 }
