@@ -33,7 +33,7 @@ template <class T>
 concept HasFields = requires(T& x) { fields(x); };
 
 template <class T>
-concept TupleLike = requires { std::tuple_size<T>::value; };
+concept TupleLike = requires { sizeof(std::tuple_size<T>); };
 
 class Encoder {
  public:
