@@ -50,7 +50,7 @@ class DeviceEngine final : public Engine {
     table_rows = 0;
     for (u32 i = 0; i < placed_.size(); ++i) {
       Segment& segment = placed_.segments[i];
-      thrust::copy_n(segment.tables, segment.table_rows, tables_.data() + table_rows);
+      thrust::copy_n(segment.tables, segment.table_rows, thrust::device_pointer_cast(raw(tables_) + table_rows));
       segment.tables = raw(tables_) + table_rows;
       table_rows += segment.table_rows;
       owners.resize((placed_.bases[i] + segment.count + max_lanes - 1) / max_lanes, i);

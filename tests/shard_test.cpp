@@ -46,6 +46,7 @@ class Folders : public testing::Test {
   const Study small = study("operant", {"agents=90"});
 };
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): as GoogleTest asks
 class EveryKind : public Folders, public testing::WithParamInterface<std::pair<std::string, Assignments>> {
  protected:
   [[nodiscard]] static Study with_agents(int agents) {

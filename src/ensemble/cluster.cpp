@@ -160,11 +160,17 @@ class Hand {
   Hand(Transport& transport, Options options) : transport_(transport), options_(std::move(options)) {}
 
   void serve() {
+    take_orders();
+    reply(Dismissal{});
+  }
+
+ private:
+  void take_orders() {
     for (;;) {
       try {
         while (const std::optional<Transport::Message> message = transport_.receive()) {
-          Order order = decode<Order>(message->bytes);
-          if (std::holds_alternative<Dismissal>(order)) return reply(Dismissal{});
+          auto order = decode<Order>(message->bytes);
+          if (std::holds_alternative<Dismissal>(order)) return;
           if (const auto* briefing = std::get_if<Briefing>(&order)) prepare(*briefing);
           if (auto* job = std::get_if<Job>(&order); job != nullptr && crew_) crew_->submit(std::move(*job));
         }
@@ -180,7 +186,6 @@ class Hand {
     }
   }
 
- private:
   void reply(const Reply& message) {
     transport_.send(0, encode(message));
     last_reply_ = Clock::now();

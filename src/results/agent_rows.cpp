@@ -166,7 +166,7 @@ std::string AgentRowFormat::csv_rows(std::string_view npy_rows) const {
       } else if (std::isnan(load<double>(at))) {
         text.push_back(',');
       } else {
-        fmt::format_to(out, FMT_COMPILE("{},"), load<double>(at));
+        fmt::format_to(out, "{},", load<double>(at));
       }
     }
   }

@@ -9,6 +9,7 @@
 
 namespace cogens {
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the codec finds it by its argument's namespace
 inline auto fields(Checkpoint& x) {
   return std::tie(x.study, x.shard, x.fingerprints, x.run.backend, x.run.device, x.run.seconds,
                   x.run.simulation_seconds, x.run.kernel_seconds, x.rows.rows, x.rows.checksum, x.ledger);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <limits>
 
 #include "cogens/numerics/table_maths.hpp"
 #include "study/cell.hpp"
@@ -58,7 +59,7 @@ std::vector<Value> range_values(const std::string& key, const Range& range, cons
   if (!std::isfinite(range.to - range.from)) throw refuse("is not finite; give its values as a list");
   if (range.count < (range.from == range.to ? 1 : 2) || range.count > static_cast<std::int64_t>(max_cells))
     throw refuse(fmt::format("has a count of {}; choose from 2 to {}", range.count, max_cells));
-  if (range.log && !(std::isnormal(range.from) && std::isnormal(range.to) && range.from > 0 && range.to > 0))
+  if (range.log && std::min(range.from, range.to) < std::numeric_limits<double>::min())
     throw refuse("is logarithmic, so both of its ends must be above 0");
 
   const bool whole = takes_whole_numbers(key);
@@ -68,7 +69,7 @@ std::vector<Value> range_values(const std::string& key, const Range& range, cons
     values.emplace_back(whole ? std::round(x) : to_twelve_digits(x));
   }
   values.emplace_back(range.to);
-  values.erase(std::unique(values.begin(), values.end()), values.end());
+  values.erase(std::ranges::unique(values).begin(), values.end());
   return values;
 }
 
