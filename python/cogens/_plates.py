@@ -55,7 +55,7 @@ def _points(result: Result) -> Iterator[Plate]:
             yield Plate("optima", "The highest optima, with 95% intervals.", partial(figures.optima, result))
         return
     yield Plate("data", f"{points.capitalize()}.", partial(figures.data, result))
-    if keys["learner"] == "oldl":
+    if keys["learner"] == "oldl" and "theory" in cell:
         bold = "" if result.agents is None else " The more agents end with one in the lead, the bolder it is."
         yield Plate(
             "candidates", f"The candidates, with Gaussians as {shapes}.{bold}", partial(figures.candidates, result)

@@ -17,7 +17,7 @@ class TableBuilder {
   void finish_row() { words_.resize((words_.size() + 3) / 4 * 4); }
   [[nodiscard]] std::vector<Row> rows() const {
     std::vector<Row> rows(words_.size() / 4 + 2);  // spare, since SIMD lanes read a pair of words as four
-    std::memcpy(rows.data(), words_.data(), words_.size() * sizeof(u32));
+    if (!words_.empty()) std::memcpy(rows.data(), words_.data(), words_.size() * sizeof(u32));
     return rows;
   }
 

@@ -93,8 +93,9 @@ def test_the_recipe_keeps_a_key_that_only_some_cells_use():
     assert cogens.run("study.toml").digest == result.digest
 
 
-def test_a_released_folder_without_a_study_file_has_a_recipe():
-    shutil.copytree(ROOT / "tests/released/format-1-data-file", "old")
+@pytest.mark.parametrize("name", ["data-file", "operant"])
+def test_a_released_folder_without_theory_or_a_study_file_has_a_report(name):
+    shutil.copytree(ROOT / f"tests/released/format-1-{name}", "old")
     result = cogens.load("old")
     Path("old/again.toml").write_text(block(result.report(), "study"))
     assert cogens.run("old/again.toml").digest == result.digest
