@@ -1,7 +1,6 @@
-#include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "results/tables.hpp"
+#include "learners/oldl_problem.hpp"
 #include "support.hpp"
 
 namespace cogens::test {
@@ -153,6 +152,25 @@ TEST(Sweep, OneFolderHoldsCellsOfDifferentLearnersAndFiles) {
     EXPECT_TRUE(refuses([&] { replay(scratch / "out", 0, csv, 3); }, {"cells 0 to 2"}));
   }
   EXPECT_EQ(run(Study(scratch / "out/study.toml")).digest, result.digest);
+}
+
+TEST(Text, AUsersModelNamesStayTextInEveryCsvFile) {
+  const Scratch scratch;
+  const std::string models =
+      scratch.write("m.csv", "path,kind,cov_1_1,cov_2_2\n=1+1,gaussian,1,1\n\"a,\"\"b\",uniform,,\n");
+  const Study own = study("oldl", {"agents=9", "output.agents=csv", "learning.rate=0.01", "models.file=" + models});
+  run(own, {.out = scratch / "out"});
+  std::ostringstream trace;
+  replay(scratch / "out", 0, trace);
+  std::vector texts{trace.str(), candidates_text(own)};
+  for (const std::string name : {"cells", "curves", "candidates", "agents"})
+    texts.push_back(read_text(scratch / ("out/" + name + ".csv")));
+  for (const std::string& text : texts) {
+    EXPECT_NE(text.find("=1+1"), std::string::npos);
+    EXPECT_NE(text.find(R"(a,""b)"), std::string::npos);
+    for (const char* bare : {",=", "\n=", "\"=", "a,\"b"})
+      EXPECT_EQ(text.find(bare), std::string::npos) << bare << text;
+  }
 }
 
 TEST(Sweep, RowsInMemoryAreTheFoldersRows) {

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <iomanip>
-#include <sstream>
 #include <unordered_map>
 
 namespace cogens {
@@ -81,14 +79,6 @@ CsvRow row_of(std::size_t index, const CellResult& cell) {
 }  // namespace
 
 std::string csv_number(double value) { return std::isnan(value) ? "" : fmt::to_string(value); }
-
-std::string csv_text(std::string text) {
-  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, 1, '\'');
-  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
-  std::ostringstream quoted;
-  quoted << std::quoted(text, '"', '"');
-  return quoted.str();
-}
 
 std::string cells_csv(const Result& result) {
   std::unordered_map<std::string, std::size_t> positions;

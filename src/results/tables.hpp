@@ -2,14 +2,12 @@
 #pragma once
 
 #include "cogens/result.hpp"
+#include "study/cell_text.hpp"
 
 namespace cogens {
 
 /// The shortest text that reads back exactly; empty if undefined.
 std::string csv_number(double value);
-
-/// Quoted if need be, and after an apostrophe if a spreadsheet would take it for a formula.
-std::string csv_text(std::string text);
 
 /// Cells that lack a column are empty there.
 std::string cells_csv(const Result& result);

@@ -10,6 +10,7 @@
 #include "cogens/error.hpp"
 #include "cogens/numerics/urn.hpp"
 #include "study/candidate_table.hpp"
+#include "study/cell_text.hpp"
 
 namespace cogens {
 namespace {
@@ -290,13 +291,6 @@ class CandidateReader {
   std::size_t data_box_line_ = 0;
 };
 
-std::string quoted(const std::string& path) {
-  if (path.find_first_of(",\"") == std::string::npos) return path;
-  std::string text = "\"";
-  for (const char c : path) text.append(c == '"' ? 2 : 1, c);
-  return text + '"';
-}
-
 /// By slot, in the file's units.
 std::vector<std::string> cells_of(const Density& density, const Slots& slots, const std::vector<Coordinate>& axes) {
   std::vector<std::string> cells(slots.covariance(slots.d, 0));
@@ -342,7 +336,7 @@ std::string write_candidates(const std::vector<Candidate>& candidates, const std
   for (std::size_t k = 0; k < candidates.size(); ++k) {
     const Density& density = candidates[k].density;
     const char* kind = density.kind == Density::Kind::gaussian ? "gaussian" : "uniform";
-    add_line(fmt::format("{},{},{}", quoted(candidates[k].path), kind, priors[k]),
+    add_line(fmt::format("{},{},{}", csv_text(candidates[k].path), kind, priors[k]),
              cells_of(density, slots, coordinates));
   }
   return text;

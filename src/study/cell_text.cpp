@@ -5,6 +5,8 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <iomanip>
+#include <sstream>
 
 namespace cogens {
 namespace {
@@ -83,6 +85,14 @@ bool is_number_with_unit(std::string_view text) {
   const std::size_t last_digit = text.find_last_of("0123456789");
   return last_digit != std::string_view::npos && text.size() - last_digit <= 8 &&
          is_number(text.substr(0, last_digit + 1));
+}
+
+std::string csv_text(std::string text) {
+  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, 1, '\'');
+  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
+  std::ostringstream quoted;
+  quoted << std::quoted(text, '"', '"');
+  return quoted.str();
 }
 
 std::string lower_case(std::string_view text) {

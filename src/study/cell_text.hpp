@@ -27,6 +27,9 @@ bool is_formatted_number(std::string_view text);
 /// Such as "39.1 mm" or "5kg".
 bool is_number_with_unit(std::string_view text);
 
+/// Quoted if need be, and after an apostrophe if a spreadsheet would take it for a formula.
+std::string csv_text(std::string text);
+
 std::string lower_case(std::string_view text);
 
 }  // namespace cogens
