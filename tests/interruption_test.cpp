@@ -34,7 +34,8 @@ TEST_F(Interruption, ARunKilledTwentyTimesEndsAsTheWholeOne) {
 
 TEST_F(Interruption, AKilledRunHasACheckpointWithItsWorkSoFar) {
   shell(
-      "cogens run operant --agents 1e12 --out cut & until [ $(stat -c %s cut/checkpoint.bin || echo 0) -gt 1000 ]; do "
+      "cogens run operant --agents 1e12 --out cut & until [ $(stat -c %s cut/checkpoint.bin || echo 0) -gt 1000 ] || ! "
+      "kill -0 $!; do "
       "sleep 0.05; done; kill -KILL $!");
   EXPECT_NE(shell("cogens replay cut 0").err.find("cogens resume"), std::string::npos);
   const auto summary = nlohmann::json::parse(shell("cogens merge cut --json").out);

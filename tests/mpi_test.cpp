@@ -13,9 +13,11 @@ class Mpi : public Command {
     if (launcher_.empty()) GTEST_SKIP() << "this build has no MPI";
   }
 
-  /// Open MPI must be told that root and more ranks than cores are all right.
+  /// Open MPI must be told that root and more ranks than cores are all right. Local ranks need no TCP.
+  /// Its TCP component and its leaks would also set the sanitizers off.
   [[nodiscard]] std::string ranks(int count) const {
     return "env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 "
+           "OMPI_MCA_btl=^tcp LSAN_OPTIONS=detect_leaks=0 "
            "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe " +
            launcher_ + " -n " + std::to_string(count) + " ";
   }
@@ -66,17 +68,18 @@ TEST_F(Mpi, ADeadRankEndsWithAnErrorAndAFolderThatResumes) {
   const Output output = shell(
       ranks(3) +
       "sh -c 'echo $$ > pid${OMPI_COMM_WORLD_RANK:-$PMI_RANK}; exec cogens run operant --agents 1e12 --out cut' & "
-      "until [ $(stat -c %s cut/checkpoint.bin || echo 0) -gt 1000 ]; do sleep 0.05; done; kill -KILL $(cat pid2); "
+      "until [ $(stat -c %s cut/checkpoint.bin || echo 0) -gt 1000 ] || ! kill -0 $!; do sleep 0.05; done; kill -KILL "
+      "$(cat pid2); "
       "wait $!");
   EXPECT_NE(output.status, 0);
   const auto agents_in = [](const nlohmann::json& summary) {
     return summary.at("cells").at(0).at("agents").get<std::uint64_t>();
   };
   const std::uint64_t before = agents_in(nlohmann::json::parse(shell("cogens merge cut --json").out));
-  const auto after =
-      nlohmann::json::parse(shell("cp cut/checkpoint.bin old; cogens resume cut --json & until [ $(cmp old "
-                                  "cut/checkpoint.bin | wc -l) = 1 ]; do sleep 0.05; done; kill $!; wait $!")
-                                .out);
+  const auto after = nlohmann::json::parse(
+      shell("cp cut/checkpoint.bin old; cogens resume cut --json & until [ $(cmp old "
+            "cut/checkpoint.bin | wc -l) = 1 ] || ! kill -0 $!; do sleep 0.05; done; kill $!; wait $!")
+          .out);
   EXPECT_GT(before, 0);
   EXPECT_GE(agents_in(after), before);
   EXPECT_EQ(after.at("digest"), digest("cogens run operant --agents " + std::to_string(agents_in(after))));
