@@ -13,11 +13,11 @@ class Mpi : public Command {
     if (launcher_.empty()) GTEST_SKIP() << "this build has no MPI";
   }
 
-  /// Open MPI must be told that root and more ranks than cores are all right. Local ranks need no TCP.
-  /// Its TCP component and its leaks would also set the sanitizers off.
+  /// Open MPI must be told that root and more ranks than cores are all right. Local ranks need no network.
+  /// Its network components, memory hooks and leaks would also set the sanitizers off.
   [[nodiscard]] std::string ranks(int count) const {
     return "env OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 "
-           "OMPI_MCA_btl=^tcp LSAN_OPTIONS=detect_leaks=0 "
+           "OMPI_MCA_btl=^tcp,ofi OMPI_MCA_pml=ob1 OMPI_MCA_memory=^patcher LSAN_OPTIONS=detect_leaks=0 "
            "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe " +
            launcher_ + " -n " + std::to_string(count) + " ";
   }

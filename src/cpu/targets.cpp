@@ -1,6 +1,5 @@
 #include "cpu/targets.hpp"
 
-#include <hwy/targets.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -12,8 +11,9 @@ namespace cogens {
 std::vector<HostTarget> host_targets() {
   std::vector<HostTarget> targets;
 #if defined(__x86_64__)
-  if ((hwy::SupportedTargets() & HWY_AVX3) != 0) targets.push_back({Target::avx512, "avx512"});
-  if ((hwy::SupportedTargets() & HWY_AVX2) != 0) targets.push_back({Target::avx2, "avx2"});
+  // Not Highway's own test, since loading its shared library takes 3 ms, half of a small run.
+  if (__builtin_cpu_supports("x86-64-v4")) targets.push_back({Target::avx512, "avx512"});
+  if (__builtin_cpu_supports("x86-64-v3")) targets.push_back({Target::avx2, "avx2"});
 #elif defined(__aarch64__)
   targets.push_back({Target::neon, "neon"});
 #endif
