@@ -8,12 +8,10 @@
 namespace cogens {
 namespace gpu {
 
-/// Small agents are held to the registers that let two blocks share a multiprocessor, or three where that spills
-/// nothing: with their rows in shared memory and their parameters in the constant bank.
-template <class Agent, bool Lean>
-inline constexpr int resident_blocks = sizeof(Agent) > 64 ? 1
-                                       : Lean             ? 3
-                                                          : 2;
+/// Small agents in shared memory are held to the registers that let several blocks share a multiprocessor: as many as
+/// can without spills.
+template <class Agent, bool Staged>
+inline constexpr bool is_small = Staged && sizeof(Agent) <= 64;
 
 template <class Agent, Phase P, bool Staged>
 __device__ __forceinline__ void run_block(const typename Agent::Params& params, const Pass& pass,
@@ -28,7 +26,7 @@ __device__ __forceinline__ void run_block(const typename Agent::Params& params, 
 
 /// One cell, whose parameters are operands straight from the constant bank.
 template <class Agent, Phase P, bool Staged>
-__global__ void __launch_bounds__(block_threads, resident_blocks<Agent, Staged>)
+__global__ void __launch_bounds__(block_threads, is_small<Agent, Staged> ? 3 : 1)
     run_agents(const __grid_constant__ typename Agent::Params params, const __grid_constant__ Pass pass,
                const Block<Agent, P, Staged> block) {
   run_block(params, pass, block);
@@ -36,7 +34,7 @@ __global__ void __launch_bounds__(block_threads, resident_blocks<Agent, Staged>)
 
 /// A row of blocks for each cell.
 template <class Agent, Phase P, bool Staged>
-__global__ void __launch_bounds__(block_threads, resident_blocks<Agent, false>)
+__global__ void __launch_bounds__(block_threads, is_small<Agent, Staged> ? 2 : 1)
     run_cells(const typename Agent::Params* __restrict__ params, const Pass* __restrict__ passes,
               const Block<Agent, P, Staged> block) {
   const Pass& pass = passes[blockIdx.y];

@@ -30,7 +30,7 @@ class Agent {
   using Lanes = L;
   using Params = dl::Params;
 
-  static Footprint footprint(const Params& params) {
+  COGENS_INLINE static Footprint footprint(const Params& params) {
     u32 rows = static_cast<u32>(params.components);
     Belief::for_each_gaussian(
         params, [&](int, const Form& form) { Belief::Values::for_each(form, [&](const auto&) { ++rows; }); });
