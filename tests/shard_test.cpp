@@ -205,6 +205,17 @@ TEST_F(Folders, ReleasedOnesResumeToTheirOwnDigestAndCanBeExtended) {
   }
 }
 
+TEST_F(Folders, RunningOneAgainKeepsItsResultsUntilItHasCaughtUp) {
+  fs::copy(COGENS_SOURCE_DIR "/tests/released/format-1-operant", scratch / "old");
+  const std::string before = findings_in(scratch / "old");
+  const std::atomic<bool> stop = true;
+  EXPECT_FALSE(resume(scratch / "old", {}, {.stop = &stop}).run.complete);
+  EXPECT_TRUE(findings_in(scratch / "old") == before);
+  EXPECT_EQ(resume(scratch / "old", Study().set("agents", 9)).cells[0].agents, 9);
+  std::ostringstream csv;
+  EXPECT_EQ(replay(scratch / "old", 8, csv).status, Check::Status::passed);
+}
+
 // Three shards of 2^31 agents each, made by doubling the tally of 64 real ones.
 TEST_F(Folders, CountsPastTwoToThe32MergeExactly) {
   constexpr u64 each = u64{1} << 31;

@@ -75,7 +75,7 @@ std::vector<Gap> gaps_in(const Plan& plan, const Checkpoint& state) {
 class Sitting {
  public:
   Sitting(const Plan& plan, Checkpoint state, const Options& options, Clock::time_point start,
-          std::optional<FolderLock> lock)
+          std::optional<Reopened> reopened)
       : plan_(plan),
         state_(std::move(state)),
         options_(options),
@@ -88,9 +88,10 @@ class Sitting {
     if (schedule_.has_job() || before_.backend.empty())
       absorb(before_, {backend_.name, crew_->device(), "", false, 0, 0});
     state_.run = before_;
-    if (!lock && !options.out.empty()) lock = FolderLock::make(options.out);
-    if (lock) {
-      folder_.emplace(std::move(*lock), plan, state_, helpers_for(options).tick);
+    if (!reopened && !options.out.empty()) reopened = Reopened{FolderLock::make(options.out), 0};
+    if (reopened) {
+      agents_written_ = reopened->agents;
+      folder_.emplace(std::move(reopened->lock), plan, state_, helpers_for(options).tick);
     } else if (options.keep_agents && plan.rows() != AgentRows::none) {
       memory_.emplace(plan);
     }
@@ -104,7 +105,9 @@ class Sitting {
       result.run.choice = backend_.choice;
       result.run.seconds = before_.seconds + seconds_since(start_);
       if (memory_) result.agents_npy = memory_->take();
-      if (folder_) folder_->write_results(result);
+      u64 agents = 0;
+      for (const CellResult& cell : result.cells) agents += cell.agents;
+      if (folder_ && (result.run.complete || agents >= agents_written_)) folder_->write_results(result);
       return result;
     } catch (const std::runtime_error& error) {
       if (!folder_) throw;
@@ -152,6 +155,7 @@ class Sitting {
   std::unique_ptr<Crew> crew_;
   Schedule schedule_;
   std::optional<ResultsFolder> folder_;
+  u64 agents_written_ = 0;
   std::optional<RowsInMemory> memory_;
 };
 
@@ -182,8 +186,8 @@ void absorb(RunInfo& all, const RunInfo& run) {
 }
 
 Result carry_out(const Plan& plan, Checkpoint state, const Options& options, Clock::time_point start,
-                 std::optional<FolderLock> lock) {
-  return Sitting(plan, std::move(state), options, start, std::move(lock)).run();
+                 std::optional<Reopened> reopened) {
+  return Sitting(plan, std::move(state), options, start, std::move(reopened)).run();
 }
 
 Result results_of(const Plan& plan, const Checkpoint& state, unsigned threads, Paths paths) {

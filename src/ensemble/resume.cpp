@@ -79,7 +79,8 @@ Result resume(const std::filesystem::path& folder, const Study& changes, const O
     state.study = plan->study();
   }
   own.shard = state.shard;
-  return carry_out(*plan, std::move(state), own, start, std::move(lock));
+  return carry_out(*plan, std::move(state), own, start,
+                   Reopened{std::move(lock), saved.summary ? saved.summary->agents() : 0});
 }
 
 }  // namespace cogens

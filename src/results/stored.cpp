@@ -73,6 +73,12 @@ StoredRun::StoredRun(std::filesystem::path folder) : folder_(std::move(folder)) 
   }
 }
 
+u64 StoredRun::agents() const {
+  u64 all = 0;
+  for (const StoredCell& cell : cells_) all += cell.agents;
+  return all;
+}
+
 KeyValues StoredRun::keys(u64 cell) const {
   if (cell >= cells()) {
     throw InputError(fmt::format("--cell is {}, but {} has {}", cell, folder_.string(),

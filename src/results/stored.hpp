@@ -15,6 +15,8 @@ class StoredRun {
   explicit StoredRun(std::filesystem::path folder);
 
   [[nodiscard]] std::size_t cells() const { return cells_.size(); }
+  /// That were run, in all cells.
+  [[nodiscard]] u64 agents() const;
   /// Every resolved key of a cell. Throws InputError if there is no such cell.
   [[nodiscard]] KeyValues keys(u64 cell) const;
   /// That cell alone, reading its files from the folder's own copies.
