@@ -9,21 +9,23 @@ PACKAGES := g++ cmake ninja-build libhwy-dev libfmt-dev libcli11-dev libtomlplus
 	libeigen3-dev librandom123-dev libboost-dev libgtest-dev
 
 VENV := $(BUILD)/venv
-CONFIGURE = if command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; fi; cmake --preset $(PRESET) $(CMAKE_FLAGS)
+CMAKE = if command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; fi; cmake $(CMAKE_FLAGS)
+WITH_PYTHON = -DCOGENS_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
 
-.PHONY: all libraries mpi configure configure-python python demo test lint bench digests docs figure clean
+.PHONY: all libraries mpi configure configure-python python wheel demo test lint bench digests docs figure clean
 
 all: configure
 	cmake --build --preset $(PRESET) --parallel $(JOBS) --target cogens_cli
 
 libraries:
-	@scripts/install-packages $(PACKAGES) || echo "CMake will fetch the libraries that it cannot find."
+	@scripts/install-packages $(PACKAGES) || \
+		{ scripts/install-packages git ca-certificates; echo "CMake will fetch the libraries that it cannot find."; }
 
 mpi: libraries
 	@scripts/install-packages libopenmpi-dev openmpi-bin || echo "The tests of MPI will be skipped."
 
 configure: libraries
-	@$(CONFIGURE)
+	@$(CMAKE) --preset $(PRESET)
 
 $(VENV)/ready: scripts/requirements.txt | libraries
 	@scripts/install-packages python3-venv python3-dev || true
@@ -32,11 +34,17 @@ $(VENV)/ready: scripts/requirements.txt | libraries
 	@touch $@
 
 configure-python: $(VENV)/ready
-	@$(CONFIGURE) -DCOGENS_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(VENV))/bin/python
+	@$(CMAKE) --preset $(PRESET) $(WITH_PYTHON)
 
 python: configure-python
 	cmake --build --preset $(PRESET) --parallel $(JOBS) --target cogens_cli cogens_python
-	scripts/install-wheel $(BUILD)
+	scripts/build-wheel $(BUILD) $(BUILD)/wheel
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --no-deps --force-reinstall $(BUILD)/wheel/cogens-*.whl
+
+wheel: mpi
+	@$(MAKE) --no-print-directory configure-python
+	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) scripts/build-wheel $(BUILD) dist --config-settings cmake.define.COGENS_EVERY_GPU=ON
+	@ls dist/cogens-*.whl
 
 demo: all
 	@printf '\nThe experiment of Ilin et al. (2013): which model, of uniform, full and diag, fits 800 points?\n\n'
@@ -52,9 +60,9 @@ test: mpi
 	ctest --preset $(PRESET) --parallel $(JOBS)
 	COGENS_PROGRAM=$(abspath $(COGENS)) $(VENV)/bin/pytest --numprocesses $(JOBS) --maxprocesses 8
 
-lint: mpi
-	@$(MAKE) --no-print-directory configure-python
-	scripts/lint $(BUILD) $(JOBS)
+lint: mpi $(VENV)/ready
+	@$(CMAKE) --preset lint $(WITH_PYTHON) >/dev/null
+	scripts/lint $(VENV) $(JOBS)
 
 bench: all
 	@scripts/install-packages python3 || true
@@ -71,4 +79,4 @@ figure: python
 	$(VENV)/bin/python scripts/readme_figure.py docs/figure.png
 
 clean:
-	rm -rf build
+	rm -rf build dist

@@ -26,7 +26,7 @@ function(cogens_add_object owner object source header options)
   add_library(${object} OBJECT ${sources}/${source})
   target_link_libraries(${object} PRIVATE ${options})
   target_compile_definitions(${object} PRIVATE COGENS_LEARNER_HEADER="${header}")
-  set_target_properties(${object} PROPERTIES POSITION_INDEPENDENT_CODE ON CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY None)
+  set_target_properties(${object} PROPERTIES POSITION_INDEPENDENT_CODE ON CUDA_STANDARD 20 CUDA_RUNTIME_LIBRARY None UNITY_BUILD OFF)
   if(NOT owner STREQUAL cogens)
     target_include_directories(${object} PRIVATE $<TARGET_PROPERTY:${owner},INCLUDE_DIRECTORIES>)
   endif()
@@ -35,7 +35,7 @@ endfunction()
 
 # Gives `owner` the kernels of the FastLearner `type`, from `header`, compiled as the target `options` says.
 function(cogens_add_kernels owner name type header options)
-  set(targets portable gpu_layout)
+  set(targets portable)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     list(APPEND targets avx2 avx512)
   elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
@@ -51,7 +51,6 @@ function(cogens_add_kernels owner name type header options)
   set(simd_avx2 -march=haswell -maes -mtune=generic)
   set(simd_avx512 -march=skylake-avx512 -mtune=generic)
   set(simd_neon -march=armv8-a+crypto)  # Highway asks for it, though no such instruction is used
-  set(source_gpu_layout src/cpu/gpu_layout.cpp)
   set(source_cuda kernels/target.cu)
   set(source_no_cuda kernels/no_cuda_target.cpp)
 
@@ -65,9 +64,12 @@ function(cogens_add_kernels owner name type header options)
     # Otherwise g++ leaves a learner's lambdas out of line once its loop has a large stack frame.
     target_compile_options(${object} PRIVATE
       "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-finline-limit=20000;--param=large-stack-frame=1000000;--param=large-function-insns=100000>")
+    # These two analyses take a third of g++'s time on such long functions, and gain them nothing.
+    target_compile_options(${object} PRIVATE
+      "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-gcse;--param=dse-max-alias-queries-per-store=16>")
     if(DEFINED simd_${target})
       set_target_properties(${object} PROPERTIES COGENS_SIMD ON)
-      target_compile_definitions(${object} PRIVATE COGENS_SIMD)
+      target_compile_definitions(${object} PRIVATE COGENS_SIMD HWY_IS_DEBUG_BUILD=0)
       # Optimised in every configuration, so that no inline function is left out of line with these instructions in it.
       target_compile_options(${object} PRIVATE -O2 ${simd_${target}})
       set_property(GLOBAL APPEND PROPERTY COGENS_SIMD_OBJECTS $<TARGET_OBJECTS:${object}>)
@@ -79,6 +81,11 @@ function(cogens_add_rule_objects program type header)
   get_target_property(kind ${program} TYPE)
   if(NOT kind MATCHES "EXECUTABLE|SHARED_LIBRARY|MODULE_LIBRARY")
     message(FATAL_ERROR "cogens_add_rule: the linker would drop a rule from ${program}; add it to the program itself")
+  endif()
+  # The program was declared before CUDA was enabled, so it has not been given this property.
+  get_target_property(architectures ${program} CUDA_ARCHITECTURES)
+  if(NOT architectures AND CMAKE_CUDA_ARCHITECTURES)
+    set_target_properties(${program} PROPERTIES CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
   endif()
   cmake_path(ABSOLUTE_PATH header NORMALIZE)
   cogens_add_kernels(${program} ${type} RuleLearner<rules::${type}> ${header} cogens::kernel_options)

@@ -4,7 +4,7 @@ if(COGENS_MPI)
   enable_language(C)
   find_package(MPI QUIET COMPONENTS C)
 endif()
-if(NOT COGENS_MPI OR NOT TARGET MPI::MPI_C)
+if(NOT COGENS_MPI OR NOT MPI_C_FOUND)  # the target MPI::MPI_C may exist even so
   message(STATUS "cogens: building without MPI")
   return()
 endif()

@@ -7,16 +7,52 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
-set(COGENS_WITH_CUDA OFF)
-if(COGENS_CUDA)
-  find_program(CMAKE_CUDA_COMPILER nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin)
-  if(CMAKE_CUDA_COMPILER)
-    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE nvcc_banner)
-    if(nvcc_banner MATCHES "release (1[2-9]|[2-9][0-9])\\.")
-      set(COGENS_WITH_CUDA ON)
-    endif()
-  endif()
+set(oldest_GNU 11)
+set(oldest_Clang 14)
+if(NOT oldest_${CMAKE_CXX_COMPILER_ID} OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS oldest_${CMAKE_CXX_COMPILER_ID})
+  message(FATAL_ERROR "cogens needs g++ ${oldest_GNU} or clang ${oldest_Clang} or newer, and ${CMAKE_CXX_COMPILER} is "
+    "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}. Install or load a newer one, run `make clean`, and name it, "
+    "as in `CXX=g++-12 make`.")
 endif()
+
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles("#include <charconv>
+  int main(int, char** text) { double x = 0; std::from_chars(*text, *text, x); }" COGENS_HAS_STANDARD_LIBRARY)
+if(NOT COGENS_HAS_STANDARD_LIBRARY)
+  unset(COGENS_HAS_STANDARD_LIBRARY CACHE)
+  message(FATAL_ERROR "cogens needs the standard library of g++ ${oldest_GNU} or newer, and ${CMAKE_CXX_COMPILER} uses "
+    "another. Install a newer g++, whose library clang will then use.")
+endif()
+
+find_program(COGENS_CCACHE ccache)
+if(COGENS_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${COGENS_CCACHE})
+  set(CMAKE_CUDA_COMPILER_LAUNCHER ${COGENS_CCACHE})
+endif()
+
+# -O3 makes nothing here faster, and takes longer.
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+# Nothing replaces our functions at load time, and without that possibility there is half as much to compile.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition;-fvisibility-inlines-hidden>")
+
+# Most of the time for a small file goes to the same headers and templates as for its neighbours. Names in unnamed
+# namespaces must therefore differ within a folder, and the small folders that are compiled with it.
+function(cogens_compile_by_folder target)
+  set(compiled_with_bench cli)
+  set(compiled_with_reproduce cli)
+  set(compiled_with_cpu ensemble)
+  set(compiled_with_theory statistics)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${COGENS_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    if(DEFINED compiled_with_${folder})
+      set(folder ${compiled_with_${folder}})
+    endif()
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
+endfunction()
 
 add_library(cogens_internal INTERFACE)
 target_include_directories(cogens_internal INTERFACE
@@ -24,12 +60,9 @@ target_include_directories(cogens_internal INTERFACE
 
 # The same bits everywhere need every rounding to be the one that the source spells out. Without the second flag,
 # g++ 12 still fuses multiplications and additions when it vectorises straight-line code.
-set(same_bits "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-tree-slp-vectorize;-fno-fast-math;-fno-math-errno>")
-if(COGENS_WITH_CUDA)
-  list(APPEND same_bits
-    "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--default-stream=per-thread;--Werror=cross-execution-space-call>"
-    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-ffp-contract=off>")
-endif()
+set(same_bits "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-tree-slp-vectorize;-fno-fast-math;-fno-math-errno>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--default-stream=per-thread;--Werror=cross-execution-space-call>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-ffp-contract=off>")
 
 target_compile_options(cogens_internal INTERFACE "${same_bits}"
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wconversion;-Wshadow>"
@@ -56,24 +89,4 @@ if(COGENS_SANITIZE)
   # A sanitizer calls dlopen from its own library, which heeds the program's RPATH but not its RUNPATH.
   set(sanitizer_link_options -fsanitize=${COGENS_SANITIZE} -fno-sanitize-recover=all LINKER:--disable-new-dtags)
   add_link_options(${sanitizer_link_options})
-endif()
-
-if(COGENS_WITH_CUDA)
-  # `native` fails on a machine with no GPU. Turing's PTX serves any GPU that is not named.
-  set(cuda_architectures 75-virtual 80-real 90-real)
-  if(DEFINED CMAKE_CUDA_ARCHITECTURES)
-    set(cuda_architectures ${CMAKE_CUDA_ARCHITECTURES})
-  elseif(DEFINED ENV{CUDAARCHS})
-    set(cuda_architectures $ENV{CUDAARCHS})
-  endif()
-  set_target_properties(cogens_kernel_options PROPERTIES
-    COGENS_NVCC ${CMAKE_CUDA_COMPILER} COGENS_CUDA_ARCHITECTURES "${cuda_architectures}")
-  set(CMAKE_CUDA_STANDARD 20)
-  set(CMAKE_CUDA_RUNTIME_LIBRARY None)
-  cogens_enable_cuda()
-  # Static, so that the program starts on a machine with no driver; named, so that a project without CUDA can link to us.
-  find_package(CUDAToolkit REQUIRED GLOBAL)
-  target_link_libraries(cogens_internal INTERFACE $<LINK_ONLY:CUDA::cudart_static>)
-else()
-  message(STATUS "cogens: building without the GPU backend, which needs nvcc 12 or newer")
 endif()

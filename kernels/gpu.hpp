@@ -21,11 +21,18 @@ struct Device {
   int number = 0;
   std::string name = {};
   std::size_t free_bytes = 0;
+  u32 resident_threads = 0;  ///< the most that run at once; the driver reserves a stack frame for each
 };
 
-Device open_device(int number);
+/// What a thread does while it waits for a GPU. Spinning answers sooner, but needs a CPU to itself.
+enum class Waiting : std::uint8_t { spin, sleep };
 
-/// For use on the calling thread only, whose current device it sets.
+Device open_device(int number, Waiting waiting);
+
+/// Makes an open device the calling thread's.
+void use_device(int number);
+
+/// For use on the calling thread only, whose device it sets.
 std::unique_ptr<Engine> make_engine(int device);
 
 }  // namespace cogens::gpu

@@ -7,7 +7,9 @@ namespace cogens::gpu {
 
 Census count_devices() { return {"this build has no CUDA, as nvcc was not found"}; }
 
-Device open_device(int /*number*/) { return {count_devices().problem}; }
+Device open_device(int /*number*/, Waiting /*waiting*/) { return {count_devices().problem}; }
+
+void use_device(int /*number*/) { throw std::logic_error(count_devices().problem); }
 
 std::unique_ptr<Engine> make_engine(int /*device*/) { throw std::logic_error(count_devices().problem); }
 

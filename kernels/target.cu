@@ -1,118 +1,122 @@
-// One learner's CUDA kernels. Compiled once for each learner.
+// Launches one learner's CUDA kernels. Compiled once for each learner.
 #include "cogens/target.hpp"
 
 #include COGENS_LEARNER_HEADER
-#include "kernels/block.hpp"
+#include "cogens/numerics/urn.hpp"
+#include "kernels/block.cuh"
 #include "kernels/check.cuh"
 
 namespace cogens {
 namespace gpu {
 
-/// Small agents in shared memory are held to the registers that let several blocks share a multiprocessor: as many as
-/// can without spills.
-template <class Agent, bool Staged>
-inline constexpr bool is_small = Staged && sizeof(Agent) <= 64;
-
-template <class Agent, Phase P, bool Staged>
-__device__ __forceinline__ void run_block(const typename Agent::Params& params, const Pass& pass,
-                                          const Block<Agent, P, Staged>& block) {
-  extern __shared__ Row shared[];
-  if constexpr (Staged) {
-    block.stage(pass, shared, threadIdx.x);
-    __syncthreads();
-  }
-  block.run(params, pass, shared, blockIdx.x, threadIdx.x);
-}
-
-/// One cell, whose parameters are operands straight from the constant bank.
-template <class Agent, Phase P, bool Staged>
-__global__ void __launch_bounds__(block_threads, is_small<Agent, Staged> ? 3 : 1)
-    run_agents(const __grid_constant__ typename Agent::Params params, const __grid_constant__ Pass pass,
-               const Block<Agent, P, Staged> block) {
-  run_block(params, pass, block);
-}
-
-/// A row of blocks for each cell.
-template <class Agent, Phase P, bool Staged>
-__global__ void __launch_bounds__(block_threads, is_small<Agent, Staged> ? 2 : 1)
-    run_cells(const typename Agent::Params* __restrict__ params, const Pass* __restrict__ passes,
-              const Block<Agent, P, Staged> block) {
-  const Pass& pass = passes[blockIdx.y];
-  if (blockIdx.x * block_threads < pass.count) run_block(params[blockIdx.y], pass, block);
-}
-
-template <class Prelude, class Params>
-__device__ __forceinline__ void run_warp(const Params& params, const Pass& pass, u32 first_row) {
-  extern __shared__ Row shared[];
-  run_prelude<Prelude>(params, pass, blockIdx.x, first_row, reinterpret_cast<u32*>(in_register(shared)));
-}
-
-template <class Prelude, class Params>
-__global__ void __launch_bounds__(Warp::size, 16)
-    run_preludes(const __grid_constant__ Params params, const __grid_constant__ Pass pass, u32 first_row) {
-  run_warp<Prelude>(params, pass, first_row);
-}
-
-template <class Prelude, class Params>
-__global__ void __launch_bounds__(Warp::size, 16)
-    run_cells_preludes(const Params* __restrict__ params, const Pass* __restrict__ passes, u32 first_row) {
-  const Pass& pass = passes[blockIdx.y];
-  if (blockIdx.x < pass.count) run_warp<Prelude>(params[blockIdx.y], pass, first_row);
-}
-
-/// Lets a kernel use all the shared memory that a block can have, and returns its size. The limit is set, and not one
-/// launch's need, because another thread may be launching the same kernel with more.
-template <class Kernel>
-int allow_all_shared_memory(Kernel kernel) {
+/// The bytes of shared memory that a block can have. Throws if they are fewer than `least`.
+inline std::size_t shared_memory_limit(std::size_t least) {
   int device = 0;
   int limit = 0;
   COGENS_CUDA(cudaGetDevice(&device));
   COGENS_CUDA(cudaDeviceGetAttribute(&limit, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
-  COGENS_CUDA(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, limit));
-  return limit;
+  if (least <= static_cast<std::size_t>(limit)) return limit;
+  throw DeviceTooSmall("these agents need " + std::to_string(least) + " bytes of shared memory, and this GPU has " +
+                       std::to_string(limit) + "; --backend cpu gives the same results");
 }
 
-/// Launches on the calling thread's own stream. Returns false if the GPU has too little shared memory.
-template <class Kernel, class... Arguments>
-bool try_launch(Kernel kernel, dim3 grid, u32 threads, std::size_t shared_bytes, const Arguments&... arguments) {
-  if (shared_bytes > 0 && static_cast<int>(shared_bytes) > allow_all_shared_memory(kernel)) return false;
-  kernel<<<grid, threads, shared_bytes, cudaStreamPerThread>>>(arguments...);
-  COGENS_CUDA(cudaGetLastError());
-  return true;
-}
+/// The blocks of one launch.
+struct Blocks {
+  u32 agents, threads;  ///< of each
+  std::size_t shared_bytes = 0, shared_limit = 0;
 
-/// Only the long kernels are worth compiling a second time for a single cell.
-struct CudaLauncher {
-  template <class Agent, Phase P, bool Staged = worth_staging<Agent, P>>
-  static void launch(const Launch& launch) {
+  /// Launches on the calling thread's own stream, with a row of blocks for each cell. The kernel is allowed all the
+  /// shared memory, and not just this launch's need, because another thread may be launching it with more.
+  template <class Kernel, class... Arguments>
+  void launch(Kernel kernel, const Launch& launch, const Arguments&... arguments) const {
+    u32 longest = 0;
+    for (u32 cell = 0; cell < launch.cells; ++cell) longest = max(longest, launch.host.passes[cell].count);
+    if (longest == 0) return;
+    if (shared_bytes > 0)
+      COGENS_CUDA(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_limit));
+    const dim3 grid((longest + agents - 1) / agents, launch.cells);
+    kernel<<<grid, threads, shared_bytes, cudaStreamPerThread>>>(arguments...);
+    COGENS_CUDA(cudaGetLastError());
+  }
+
+  /// As many warps as have room in shared memory.
+  static Blocks for_staging(Footprint staging) {
+    const std::size_t tables = staging.hot_table_rows * sizeof(Row);
+    const std::size_t warp = staging.rows * sizeof(Row) * Warp::size;
+    const std::size_t limit = shared_memory_limit(tables + warp);
+    u32 warps = most_block_threads / Warp::size;
+    while (tables + warps * warp > limit) --warps;
+    return {warps * Warp::size, warps * Warp::size, tables + warps * warp, limit};
+  }
+};
+
+/// The GPU as a learner sees it.
+struct GpuTarget {
+  using Lanes = ScalarLanes;
+  /// Ten comparisons a draw, against sixteen with the CPU's shape.
+  using SmallUrn = UrnShape<3, 2>;
+  static constexpr bool is_gpu = true;
+
+  template <class Agent>
+  using PreludeOf = typename Agent::template Prelude<Team<Warp>>;
+
+  template <class Agent, Phase P>
+  static void launch_agents(const Launch& launch) {
     using Params = typename Agent::Params;
-    const Block<Agent, P, Staged> block(launch.params<Params>(0));
-    const auto start = [&](auto kernel, const auto& params, const auto& passes) {
-      return try_launch(kernel, {blocks_for(launch), launch.cells}, block_threads, block.shared_rows * sizeof(Row),
-                        params, passes, block);
-    };
-    if constexpr (P == Phase::advance) {
-      if (launch.cells == 1 && start(run_agents<Agent, P, Staged>, launch.params<Params>(0), *launch.host.passes))
-        return;
+    const Params& params = launch.params<Params>(0);
+    const Footprint staging = Agent::footprint(params);
+    const Blocks blocks =
+        staged<Agent, P> ? Blocks::for_staging(staging) : Blocks{most_block_threads, most_block_threads};
+    if constexpr (P == Phase::advance) {  // only the long kernels are worth compiling a second time for a single cell
+      if (launch.cells == 1) return blocks.launch(run_agents<Agent, P>, launch, params, *launch.host.passes, staging);
     }
-    if (start(run_cells<Agent, P, Staged>, static_cast<const Params*>(launch.device.params), launch.device.passes))
-      return;
-    if constexpr (Staged) CudaLauncher::launch<Agent, P, false>(launch);  // as on Turing
+    blocks.launch(run_cells<Agent, P>, launch, static_cast<const Params*>(launch.device.params), launch.device.passes,
+                  staging);
   }
 
   template <class Prelude, class Params>
-  static void launch_prelude(const Launch& launch, u32 first_row) {
-    const std::size_t shared_bytes = Prelude::scratch_words(launch.params<Params>(0)) * sizeof(u32);
-    const auto start = [&](auto kernel, const auto& params, const auto& passes) {
-      return try_launch(kernel, {longest_pass(launch), launch.cells}, Warp::size, shared_bytes, params, passes,
-                        first_row);
-    };
-    if (launch.cells == 1 ? start(run_preludes<Prelude, Params>, launch.params<Params>(0), *launch.host.passes)
-                          : start(run_cells_preludes<Prelude, Params>, static_cast<const Params*>(launch.device.params),
-                                  launch.device.passes))
-      return;
-    throw std::runtime_error("one agent needs " + std::to_string(shared_bytes) +
-                             " bytes of shared memory, more than this GPU has; --backend cpu gives the same results");
+  static void launch_preludes(const Launch& launch, u32 first_row) {
+    const Params& params = launch.params<Params>(0);
+    const std::size_t bytes = Prelude::scratch_words(params) * sizeof(u32);
+    const Blocks blocks{1, Warp::size, bytes, shared_memory_limit(bytes)};
+    if (launch.cells == 1)
+      return blocks.launch(run_preludes<Prelude, Params>, launch, params, *launch.host.passes, first_row);
+    blocks.launch(run_cells_preludes<Prelude, Params>, launch, static_cast<const Params*>(launch.device.params),
+                  launch.device.passes, first_row);
+  }
+
+  template <class Agent>
+  static void run(Phase phase, const Launch& launch) {
+    if constexpr (HasPrelude<Agent>) {
+      if (phase == Phase::start)
+        launch_preludes<PreludeOf<Agent>, typename Agent::Params>(launch, Slot<Agent>::object_rows);
+    }
+    with_phase<Agent>(phase, [&](auto known) { launch_agents<Agent, decltype(known)::value>(launch); });
+  }
+
+  /// The largest stack frame of the agent's kernels.
+  template <class Agent>
+  static u32 local_bytes() {
+    u32 largest = 0;
+    for (const Phase phase : {Phase::scan, Phase::start, Phase::advance, Phase::observe, Phase::finish}) {
+      with_phase<Agent>(phase, [&](auto known) {
+        cudaFuncAttributes attributes{};
+        COGENS_CUDA(cudaFuncGetAttributes(&attributes, run_cells<Agent, decltype(known)::value>));
+        largest = max(largest, static_cast<u32>(attributes.localSizeBytes));
+      });
+    }
+    return largest;
+  }
+
+  /// The calling thread must have opened a device.
+  template <class Agent>
+  static Kernels build(const typename Agent::Params& params) {
+    static const u32 frame = local_bytes<Agent>();
+    Kernels kernels{&run<Agent>, sizeof params, Slot<Agent>::rows(params), most_block_threads};
+    if constexpr (Agent::compact) kernels.hot_table_rows = Agent::footprint(params).hot_table_rows;
+    if constexpr (HasPrelude<Agent>) kernels.scratch_words = PreludeOf<Agent>::scratch_words(params);
+    kernels.local_bytes = frame;
+    return kernels;
   }
 };
 
@@ -120,7 +124,7 @@ struct CudaLauncher {
 
 template <FastLearner Learner>
 Kernels cuda_kernels(const typename Learner::Params& params) {
-  return Learner::template kernels<gpu::GpuTarget<gpu::CudaLauncher>>(params);
+  return Learner::template kernels<gpu::GpuTarget>(params);
 }
 
 template Kernels cuda_kernels<COGENS_LEARNER>(const COGENS_LEARNER::Params&);

@@ -1,22 +1,15 @@
 include(GoogleTest)
 
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(REMOVE_ITEM test_sources device_engine_test.cpp)
 add_executable(cogens_tests ${test_sources})
 target_link_libraries(cogens_tests PRIVATE cogens cogens_internal GTest::gtest_main)
 target_compile_definitions(cogens_tests PRIVATE COGENS_PROGRAM="$<TARGET_FILE:cogens_cli>" COGENS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_dependencies(cogens_tests cogens_cli)
+target_compile_options(cogens_tests PRIVATE -O1)
+target_precompile_headers(cogens_tests PRIVATE <gtest/gtest.h> <filesystem> <functional> <map> <random> <variant>)
 
 if(TARGET cogens_mpi)
-  set_source_files_properties(mpi_test.cpp PROPERTIES COMPILE_DEFINITIONS COGENS_MPIEXEC="${MPIEXEC_EXECUTABLE}")
-endif()
-
-if(COGENS_WITH_CUDA)
-  # The GPU's engine, built by the host compiler for Thrust's sequential system.
-  target_sources(cogens_tests PRIVATE device_engine_test.cpp)
-  list(TRANSFORM CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES APPEND /cccl OUTPUT_VARIABLE cccl_folders)
-  target_include_directories(cogens_tests SYSTEM PRIVATE ${cccl_folders} ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
-  target_compile_definitions(cogens_tests PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
+  target_compile_definitions(cogens_tests PRIVATE COGENS_MPIEXEC="${MPIEXEC_EXECUTABLE}")
 endif()
 
 gtest_discover_tests(cogens_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
@@ -33,6 +26,34 @@ list(FILTER unlinted INCLUDE REGEX "^cogens_rule_tests_")
 list(FILTER unlinted EXCLUDE REGEX "Walk_(portable|registration)")
 set_target_properties(${unlinted} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 gtest_discover_tests(cogens_rule_tests DISCOVERY_MODE PRE_TEST)
+
+if(COGENS_WITH_CUDA)
+  add_subdirectory(ptxrun)
+
+  # The same objects, linked to ptxrun in place of CUDA's runtime, for tests/python/test_gpu.py.
+  function(link_to_ptxrun target name)
+    target_link_libraries(${target} PRIVATE cogens ptxrun)
+    set_target_properties(${target} PROPERTIES COGENS_CUDA_RUNTIME ptxrun OUTPUT_NAME ${name} BUILD_RPATH ${PROJECT_BINARY_DIR}
+      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LINKER_LANGUAGE CXX)
+  endfunction()
+
+  add_executable(cogens_ptxrun $<TARGET_OBJECTS:cogens_main>)
+  link_to_ptxrun(cogens_ptxrun cogens-ptxrun)
+
+  get_target_property(rule_objects cogens_rule_tests SOURCES)
+  list(FILTER rule_objects INCLUDE REGEX TARGET_OBJECTS)
+  add_executable(cogens_rules_ptxrun $<TARGET_OBJECTS:cogens_main> ${rule_objects})
+  link_to_ptxrun(cogens_rules_ptxrun rules-ptxrun)
+
+  if(COGENS_PYTHON)
+    add_library(cogens_python_ptxrun MODULE $<TARGET_OBJECTS:cogens_python>)
+    link_to_ptxrun(cogens_python_ptxrun core-ptxrun)
+    target_link_libraries(cogens_python_ptxrun PRIVATE $<TARGET_PROPERTY:cogens_python,LINK_LIBRARIES>)
+  endif()
+endif()
+
+add_test(NAME Build.ChoosesArchitectures
+  COMMAND ${CMAKE_COMMAND} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/architectures -P ${CMAKE_CURRENT_SOURCE_DIR}/check_architectures.cmake)
 
 if(COGENS_INSTALL AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME Package.BuildsAnOutsideRule

@@ -207,7 +207,7 @@ TEST(Artas, DivergingAgentsAreCountedAndKeepTheSameBits) {
         Assignments{"art.eq18_raw=1", "art.l_offset=0", "art.l_gain=1", "art.h=0.08", "art.ltm_steps=9999"},
         Assignments{"art.w0=0", "as.w0=0", "as.wr0=0", "as.sigma=0"}}) {
     const Study chosen = study("artas", wild).set("agents", 100).set("as.cap", 300);
-    const Result expected = run(chosen, {.simd = "gpu-layout"});
+    const Result expected = run(chosen, {.simd = "portable"});
     EXPECT_EQ(findings(run(chosen, {.backend = "cpu"})), findings(expected));
     EXPECT_EQ(expected.cells.at(0).agents, 100);
   }

@@ -34,15 +34,13 @@ expect_equal(built installed)
 
 # Flags that would change the bits, if the package's own did not prevail.
 run(${CMAKE_COMMAND} -S example -B example/build -G ${GENERATOR} -DCMAKE_PREFIX_PATH=${prefix}
-  -DCMAKE_CXX_COMPILER=${COMPILER} -DCMAKE_CXX_FLAGS=-ffp-contract=fast -DCMAKE_CUDA_ARCHITECTURES=75-virtual)
+  -DCMAKE_CXX_COMPILER=${COMPILER} -DCMAKE_CXX_FLAGS=-ffp-contract=fast)
 run(${CMAKE_COMMAND} --build example/build)
 
 set(program example/build/reward_penalty)
 digest(usual ${program} run reward-penalty --out results)
 run(${program} replay results 499)
-foreach(simd portable gpu-layout)
-  digest(${simd} ${program} run reward-penalty --simd ${simd})
-  expect_equal(usual ${simd})
-endforeach()
+digest(portable ${program} run reward-penalty --simd portable)
+expect_equal(usual portable)
 
 file(REMOVE_RECURSE ${scratch})

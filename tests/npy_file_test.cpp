@@ -19,7 +19,7 @@ std::string bytes_of(const std::vector<T>& values, char order = '<') {
   for (const T value : values) {
     auto own = std::bit_cast<std::array<char, sizeof(T)>>(value);
     if ((order == '>') != (std::endian::native == std::endian::big)) std::ranges::reverse(own);
-    bytes.append(own.begin(), own.end());
+    for (const char byte : own) bytes.push_back(byte);
   }
   return bytes;
 }

@@ -152,7 +152,7 @@ TEST(Proof, FastEstimatorsAreTheReferencesForRandomStudies) {
                  one_of("learning.rate", {"1e-6", "1e-5", "1e-4", "2e-3"}), one_of("proof.windows", {"1", "7", "50"}),
                  "data.points=101", "stop.max_epochs=3", one_of("curves.every", {"13", "400"})});
     const Result fast = run(chosen, {.backend = "cpu"});
-    EXPECT_EQ(findings(run(chosen, {.simd = "gpu-layout"})), findings(fast));
+    EXPECT_EQ(findings(run(chosen, {.simd = "portable"})), findings(fast));
     const std::vector<ProofWindow> ours = fast.cells.at(0).proof.value_or(ProofResult{}).windows;
     const std::vector<ProofWindow> literal =
         run(chosen, {.backend = "reference"}).cells.at(0).proof.value_or(ProofResult{}).windows;

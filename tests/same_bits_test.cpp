@@ -135,15 +135,15 @@ TEST(Verify, FailsIfOnePathHalvesAtOtherTimes) {
   Cell cell = resolve(study("oldl", {"agents=100"}));
   cell.model.kernels = [](Target target, const void* params) {
     Kernels kernels = kernels_for<Oldl>(target, *static_cast<const OldlParams*>(params));
-    if (target != Target::gpu_layout) return kernels;
+    if (target != Target::portable) return kernels;
     kernels.run = [](Phase phase, const Launch& launch) {
       OldlParams broken = launch.params<OldlParams>(0);
       broken.selection.halving_period *= 2;
-      kernels_for<Oldl>(Target::gpu_layout, broken).run(phase, {1, launch.host, {&broken, launch.host.passes}});
+      kernels_for<Oldl>(Target::portable, broken).run(phase, {1, {&broken, launch.host.passes}, {}});
     };
     return kernels;
   };
-  EXPECT_EQ(failures(verify_cell(cell, {})), std::vector<std::string>{"cpu, gpu-layout"});
+  EXPECT_EQ(failures(verify_cell(cell, {})), std::vector<std::string>{"cpu, portable"});
 }
 
 TEST(Gpu, GivesTheCpusResults) {

@@ -11,7 +11,7 @@ struct Usage {
   std::atomic<u32> most_cells = 0;
 };
 
-/// Runs a GPU's kernel bodies, after whatever `before` does.
+/// Runs on the CPU, after whatever `before` does.
 class StandIn final : public Engine {
  public:
   StandIn(Usage& usage, std::function<void()> before) : usage_(usage), before_(std::move(before)) {}
@@ -22,7 +22,7 @@ class StandIn final : public Engine {
     before_();
     host_.load(std::move(placement));
   }
-  void start(u32 from, u32 to) override { host_.start(from, to); }
+  void run(Phase phase, const std::vector<Turn>& turns) override { host_.run(phase, turns); }
   std::vector<u32> advance(const std::vector<Turn>& turns) override { return host_.advance(turns); }
   std::vector<Observation> observe(const std::vector<Turn>& turns) override { return host_.observe(turns); }
   std::vector<Scaled> split(const Stage& stage) override { return host_.split(stage); }
@@ -49,7 +49,7 @@ class Devices : public testing::Test {
   Backend backend{"gpu",
                   "",
                   "",
-                  Target::gpu_layout,
+                  Target::portable,
                   {.refill = 30, .start_slice = 64},
                   {.agents = 512, .bytes = 1 << 30, .batches = 2048},
                   {}};

@@ -66,7 +66,7 @@ a = { models.box = "fixed" }
 }
 
 TEST(Sweep, EveryLearnersCellsEqualTheSameSettingsAlone) {
-  for (const std::string simd : {"auto", "gpu-layout"}) {  // the second shares launches
+  for (const std::string simd : {"auto", "portable"}) {
     const Options options{.simd = simd, .threads = 1};
     expect_cells_as_if_alone(study("oldl", {"agents=70", "sweep.learning.rate=[1e-4, 3e-4]",
                                             R"(sweep.data.source=["full", "diag"])", "data.correlation=0.8"}),

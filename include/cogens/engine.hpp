@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstring>
+#include <stdexcept>
 #include <vector>
 
 #include "cogens/kernel.hpp"
@@ -11,6 +12,21 @@
 namespace cogens {
 
 inline constexpr u32 examples_kept = 5;
+
+/// A GPU is too small for the work.
+class DeviceTooSmall : public std::runtime_error {
+ public:
+  using runtime_error::runtime_error;
+};
+
+/// It may have room for fewer agents.
+class OutOfDeviceMemory : public DeviceTooSmall {
+ public:
+  using DeviceTooSmall::DeviceTooSmall;
+};
+
+/// Agents, rounded up to whole packs of lanes.
+constexpr u64 padded(u64 agents) { return (agents + max_lanes - 1) / max_lanes * max_lanes; }
 
 /// Consecutive agents of one cell. The pointers are to the host's memory.
 struct Segment {
@@ -30,14 +46,17 @@ struct Shape {
   bool operator==(const Shape&) const = default;
 };
 
-/// A segment's part in a call: the first `count` agents of its queue.
+/// A segment's part in a call: `count` agents of its queue, from position `first`.
 struct Turn {
   u32 count = 0;
   Steps steps = {};
   u32 running = 0;  ///< when they are observed: how many of them have not stopped
+  u32 first = 0;    ///< a multiple of `max_lanes`, and 0 unless they are being started
+  Scan scan = {};
 };
 
-/// Where segments lie in an engine's arrays. Each begins at a whole pack of lanes, which may overhang its last agent.
+/// Where segments lie in an engine's arrays. In the queue and the output columns, each begins at a whole pack of lanes,
+/// since a pack may overhang the last agent. The pool has no such gaps.
 struct Placement {
   struct Memory {
     Row* pool;
@@ -47,8 +66,9 @@ struct Placement {
 
   Shape shape{};
   std::vector<Segment> segments;
-  std::vector<u32> bases;
-  u32 stride = 0;
+  std::vector<u32> bases;  ///< each segment's first position
+  u32 stride = 0;          ///< all positions
+  std::size_t pool_rows = 0;
   std::vector<Row> params;  ///< an array of the segments' own
 
   Placement() = default;
@@ -59,14 +79,12 @@ struct Placement {
     for (const Segment& segment : segments) {
       std::memcpy(reinterpret_cast<char*>(params.data()) + bases.size() * bytes, segment.params, bytes);
       bases.push_back(stride);
-      stride += (segment.count + max_lanes - 1) / max_lanes * max_lanes;
+      stride += static_cast<u32>(padded(segment.count));
+      pool_rows += std::size_t{segment.count} * shape.kernels.slot_rows;
     }
   }
 
   [[nodiscard]] u32 size() const { return static_cast<u32>(segments.size()); }
-  [[nodiscard]] std::size_t pool_rows() const {
-    return std::size_t{bases.back() + segments.back().count} * shape.kernels.slot_rows;
-  }
   [[nodiscard]] std::size_t out_words() const {
     return std::size_t{stride} * max(shape.record_words, shape.curve_words);
   }
@@ -74,23 +92,16 @@ struct Placement {
     return std::size_t{column} * stride + bases[segment];
   }
 
-  /// Those of slots `from`..`to`-1 that each segment has.
-  [[nodiscard]] std::vector<Turn> slots(u32 from, u32 to) const {
-    std::vector<Turn> turns;
-    turns.reserve(segments.size());
-    for (const Segment& segment : segments) turns.push_back({min(segment.count, to) - min(segment.count, from)});
-    return turns;
-  }
-
-  /// The turns begin at `position` in each queue.
-  [[nodiscard]] std::vector<Pass> passes(const Memory& memory, const std::vector<Turn>& turns, u32 position) const {
+  [[nodiscard]] std::vector<Pass> passes(const Memory& memory, const std::vector<Turn>& turns) const {
     const u32 rows = shape.kernels.slot_rows;
     std::vector<Pass> all;
     all.reserve(segments.size());
+    Row* pool = memory.pool;
     for (u32 i = 0; i < size(); ++i) {
-      all.push_back({segments[i].key, segments[i].tables, memory.pool + std::size_t{bases[i]} * rows,
-                     memory.queue + bases[i] + (turns[i].count > 0 ? position : 0), memory.out + bases[i],
-                     segments[i].first_agent, turns[i].count, stride, rows, turns[i].steps});
+      const Segment& segment = segments[i];
+      all.push_back({segment.key, segment.tables, pool, memory.queue + bases[i] + turns[i].first, memory.out + bases[i],
+                     segment.first_agent, turns[i].count, stride, rows, turns[i].steps, turns[i].scan});
+      pool += std::size_t{segment.count} * rows;
     }
     return all;
   }
@@ -115,14 +126,37 @@ struct Records {
   std::vector<u32> words;              ///< if asked for: column after column, a word an agent
 };
 
+/// The memory that an engine needs for one segment, besides that of the kernels' stack frames.
+struct MemoryNeed {
+  u64 fixed, per_agent, per_position;
+
+  MemoryNeed(const Shape& shape, std::size_t table_rows) {
+    constexpr u64 working_words = 16;  // the queues, the scratch memory of sorting, and room to grow
+    const u64 columns = max(shape.record_words, shape.curve_words);
+    fixed = table_rows * sizeof(Row) + shape.kernels.params_bytes + sizeof(Pass) + columns * 4 * sizeof(Sums) +
+            u64{shape.outcomes} * (sizeof(OutcomeCount) + sizeof(u32));
+    per_agent = u64{shape.kernels.slot_rows} * sizeof(Row);
+    per_position = (columns + working_words) * sizeof(u32);
+  }
+
+  [[nodiscard]] u64 bytes(u64 agents) const { return fixed + agents * per_agent + padded(agents) * per_position; }
+
+  /// A number of agents that fits, and is within one pack of the most that do.
+  [[nodiscard]] u64 agents_within(u64 room) const {
+    const u64 overhead = fixed + max_lanes * per_position;
+    return room < overhead ? 0 : (room - overhead) / (per_agent + per_position);
+  }
+};
+
 /// Each segment has a queue, which starts as all its slots. Calls take a turn, and give a result, for each segment.
+/// After OutOfDeviceMemory, an engine can only be destroyed.
 class Engine {
  public:
   virtual ~Engine() = default;
   /// Makes room for new segments. Their tables must last until the next call.
   virtual void load(Placement placement) = 0;
-  /// Sets up slots `from`..`to`-1. `from` is a multiple of `max_lanes`.
-  virtual void start(u32 from, u32 to) = 0;
+  /// Runs `scan` or `start`, the phases that have no output.
+  virtual void run(Phase phase, const std::vector<Turn>& turns) = 0;
   /// Moves the agents that stop behind those that go on, and returns how many do go on.
   virtual std::vector<u32> advance(const std::vector<Turn>& turns) = 0;
   /// A turn without agents has no sums.

@@ -19,10 +19,42 @@ struct Steps {
 };
 
 enum class Phase : std::uint8_t {
+  scan,     ///< goes over some of the agents' data points: see Scan
   start,    ///< sets the agents up
   advance,  ///< takes the steps; writes whether each agent is still running
   observe,  ///< writes the curves' quantities at step `from`
   finish,   ///< writes the records, each followed by its hash; the horizon is step `from`
+};
+
+/// Some work goes over all of an agent's data points, such as finding their bounds or their likelihood. There may be
+/// millions of them, so that work is cut into short passes called scans. Each *round* goes over the points once.
+struct Scan {
+  enum class Before : std::uint8_t { start, step, finish };
+
+  Before before = Before::start;
+  u32 round = 0;
+  Steps points = {};
+
+  /// Whether no scan has touched the agents yet. A `start` pass has the number of rounds made as its `round`.
+  COGENS_INLINE bool is_first() const { return before == Before::start && round == 0 && points.from == 0; }
+};
+
+/// The scans that a study's agents need.
+struct ScanPlan {
+  u32 points = 0;
+  u32 rounds_before_start = 0;
+  u32 period = 0;  ///< there is one round before step 0 and then after every this many steps; 0 for none
+  bool before_finish = false;
+
+  [[nodiscard]] u32 rounds(Scan::Before before, u32 step) const {
+    if (before == Scan::Before::start) return rounds_before_start;
+    return (before == Scan::Before::finish ? before_finish : period > 0 && step % period == 0) ? 1 : 0;
+  }
+
+  /// How far agents can advance from `step` towards `limit` before a scan is due.
+  [[nodiscard]] u32 reach(u32 step, u32 limit) const {
+    return period == 0 ? limit : step + min(limit - step, period - step % period);
+  }
 };
 
 /// The columns that begin every record. The last two are the low and high words of its hash.
@@ -47,6 +79,7 @@ struct Pass {
   u32 stride;
   u32 slot_rows;
   Steps steps;
+  Scan scan;
   Trace* trace = nullptr;  ///< for one agent on the portable target or the reference: what happens in the pass
 };
 
@@ -81,6 +114,7 @@ struct Kernels {
   u32 slot_rows;
   u32 lanes;
   u32 hot_table_rows = 0, scratch_words = 0;  ///< in a GPU's shared memory
+  u32 local_bytes = 0;                        ///< the largest stack frame of a GPU thread
 
   bool operator==(const Kernels&) const = default;
 };
@@ -152,20 +186,28 @@ struct NoTrace {
 
 /// A learner's agent: an object made of lane words and floats only, which is saved as it is between passes.
 /// `compact` says that its rows and hot tables fit a GPU's shared memory. `advance` must leave a stopped agent as it
-/// is, and give the same result however its steps are split between calls. An agent may have a `Prelude`: see
-/// prelude.hpp.
+/// is, and give the same result however its steps are split between calls. An agent may have a `Prelude` (see
+/// prelude.hpp) and a `scan` (see Scan). One whose learner has no curves leaves out `observe`.
 template <class A>
-concept LearningAgent = std::is_trivially_copyable_v<A> &&
-                        requires(A agent, const typename A::Params params, Site<typename A::Lanes> site, NoTrace trace,
-                                 ColumnWriter<typename A::Lanes> curves, RecordWriter<typename A::Lanes> record) {
-                          { A::footprint(params) } -> std::same_as<Footprint>;
-                          { A::compact } -> std::convertible_to<bool>;
-                          agent.start(params, site);
-                          agent.advance(params, site, Steps{}, trace);
-                          { agent.running(params) } -> std::same_as<typename A::Lanes::M>;
-                          agent.observe(params, site, u32{}, curves);
-                          agent.finish(params, site, u32{}, record);
-                        };
+concept LearningAgent =
+    std::is_trivially_copyable_v<A> && requires(A agent, const typename A::Params params, Site<typename A::Lanes> site,
+                                                NoTrace trace, RecordWriter<typename A::Lanes> record) {
+      { A::footprint(params) } -> std::same_as<Footprint>;
+      { A::compact } -> std::convertible_to<bool>;
+      agent.start(params, site);
+      agent.advance(params, site, Steps{}, trace);
+      { agent.running(params) } -> std::same_as<typename A::Lanes::M>;
+      agent.finish(params, site, u32{}, record);
+    };
+
+template <class A>
+concept Scans = requires(A agent, const typename A::Params params, Site<typename A::Lanes> site) {
+  agent.scan(params, site, u32{}, Scan{});
+};
+
+template <class A>
+concept HasCurves = requires(A agent, const typename A::Params params, Site<typename A::Lanes> site,
+                             ColumnWriter<typename A::Lanes> curves) { agent.observe(params, site, u32{}, curves); };
 
 /// Calls `step(n, n % 4)` for the steps in a block of four, the span of one block of random words.
 template <bool Unroll, class Step>
@@ -258,13 +300,16 @@ COGENS_INLINE void run_pack(const typename Agent::Params& params, const Pass& pa
   const AgentMemory<L> rows{pass.pool, slot.first + Slot<Agent>::object_rows};
   const u32 row_count = pass.slot_rows - Slot<Agent>::object_rows;
   const auto memory = workspace.open(rows, row_count);
-  if constexpr (P == Phase::start) slot.store(U(Slot<Agent>::origin_row), {number, 0U, 0U, 0U});
+  const bool fresh = Scans<Agent> ? (P == Phase::scan || P == Phase::start) && pass.scan.is_first() : P == Phase::start;
+  if (fresh) slot.store(U(Slot<Agent>::origin_row), {number, 0U, 0U, 0U});
   const RandomStream<L> lineage = stream_of<L>(pass, slot.load(U(Slot<Agent>::origin_row))[0]);
   const Site<L, std::remove_const_t<decltype(memory)>> site{random, lineage, memory, pass.tables, workspace.hot_tables};
   ColumnWriter<L> out{pass.out + position, pass.stride};  // NOLINT(misc-const-correctness): in some phases
 
-  Agent agent = P == Phase::start ? Agent{} : Slot<Agent>::load(slot);
-  if constexpr (P == Phase::start) {
+  Agent agent = fresh ? Agent{} : Slot<Agent>::load(slot);
+  if constexpr (P == Phase::scan) {
+    agent.scan(params, site, pass.steps.from, pass.scan);
+  } else if constexpr (P == Phase::start) {
     agent.start(params, site);
   } else if constexpr (P == Phase::advance) {
     agent.advance(params, site, pass.steps, trace);
@@ -282,12 +327,17 @@ COGENS_INLINE void run_pack(const typename Agent::Params& params, const Pass& pa
   }
 }
 
-/// Calls `run` with the phase as a compile-time constant.
-template <class Run>
+/// Calls `run` with the phase as a compile-time constant, unless the agent has nothing to do in it.
+template <class Agent, class Run>
 void with_phase(Phase phase, const Run& run) {
+  if constexpr (Scans<Agent>) {
+    if (phase == Phase::scan) run(std::integral_constant<Phase, Phase::scan>{});
+  }
   if (phase == Phase::start) run(std::integral_constant<Phase, Phase::start>{});
   if (phase == Phase::advance) run(std::integral_constant<Phase, Phase::advance>{});
-  if (phase == Phase::observe) run(std::integral_constant<Phase, Phase::observe>{});
+  if constexpr (HasCurves<Agent>) {
+    if (phase == Phase::observe) run(std::integral_constant<Phase, Phase::observe>{});
+  }
   if (phase == Phase::finish) run(std::integral_constant<Phase, Phase::finish>{});
 }
 

@@ -116,6 +116,7 @@ struct Model {
   std::vector<Row> tables;
   std::shared_ptr<const void> params;
   Kernels (*kernels)(Target target, const void* params) = nullptr;
+  ScanPlan (*scans)(const void* params) = [](const void*) { return ScanPlan{}; };
   std::function<std::unique_ptr<ReferenceAgent>(u64 agent)> reference;
 
   std::string outside_envelope;  ///< if the fast backends would be biased: why, and the remedy
@@ -136,6 +137,8 @@ struct Model {
     kernels = [](Target target, const void* erased) {
       return kernels_for<Learner>(target, *static_cast<const Params*>(erased));
     };
+    if constexpr (requires { Learner::scans(values); })
+      scans = [](const void* erased) { return Learner::scans(*static_cast<const Params*>(erased)); };
   }
 
   [[nodiscard]] u32 record_words() const { return first_own_column + static_cast<u32>(record.size()) + 2; }

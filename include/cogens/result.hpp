@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,9 @@
 #include "cogens/study.hpp"
 
 namespace cogens {
+
+/// Stands for a figure that a sample cannot give.
+inline constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 
 using Interval = std::array<double, 2>;
 

@@ -30,7 +30,7 @@ class Cluster;
 /// digest.
 struct Options {
   std::string backend = "auto";    ///< auto, gpu, cpu or reference
-  std::string simd = "auto";       ///< for `cpu`: auto, avx512, avx2, neon, portable or gpu-layout
+  std::string simd = "auto";       ///< for `cpu`: auto, avx512, avx2, neon or portable
   unsigned threads = 0;            ///< 0: one for each CPU that this process may use
   std::uint32_t batch = 0;         ///< the most agents in a batch; 0: what suits the backend
   std::filesystem::path out = {};  ///< a new or empty folder for the results, if any

@@ -6,8 +6,7 @@
 namespace cogens {
 
 enum class Target : std::uint8_t {
-  portable,    ///< scalar code for any CPU
-  gpu_layout,  ///< the GPU's kernel bodies and memory layout, run on the host to check them
+  portable,  ///< scalar code for any CPU
   avx2,
   avx512,
   neon,
@@ -15,14 +14,13 @@ enum class Target : std::uint8_t {
 };
 
 /// A learner for the fast backends. It has `Params`, and a function template `kernels<T>(params)` that returns
-/// `T::build<Agent>(params)` for the LearningAgent that suits them.
+/// `T::build<Agent>(params)` for the LearningAgent that suits them. If its agents scan their data, it also has a
+/// function `scans(params)` that returns the ScanPlan.
 template <class T>
 concept FastLearner = std::is_trivially_copyable_v<typename T::Params>;
 
 template <FastLearner Learner>
 Kernels portable_kernels(const typename Learner::Params& params);
-template <FastLearner Learner>
-Kernels gpu_layout_kernels(const typename Learner::Params& params);
 template <FastLearner Learner>
 Kernels avx2_kernels(const typename Learner::Params& params);
 template <FastLearner Learner>
@@ -42,7 +40,7 @@ Kernels kernels_for(Target target, const typename Learner::Params& params) {
   if (target == Target::neon) return neon_kernels<Learner>(params);
 #endif
   if (target == Target::cuda) return cuda_kernels<Learner>(params);
-  return target == Target::gpu_layout ? gpu_layout_kernels<Learner>(params) : portable_kernels<Learner>(params);
+  return portable_kernels<Learner>(params);
 }
 
 }  // namespace cogens

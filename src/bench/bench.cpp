@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "ensemble/crew.hpp"
-#include "kernels/gpu.hpp"
 
 namespace cogens::bench {
 namespace {
@@ -63,7 +62,7 @@ Benchmark run_benchmark(const std::vector<Workload>& chosen, double seconds, Opt
   if (options.backend == "reference") throw InputError("the reference has other digests; choose --backend gpu or cpu");
   if (options.backend == "auto")
     options.backend =
-        options.simd == "auto" && (!options.devices.empty() || gpu::count_devices().devices > 0) ? "gpu" : "cpu";
+        options.simd == "auto" && (!options.devices.empty() || gpu_problem(options).empty()) ? "gpu" : "cpu";
   const auto progress = std::exchange(options.progress, nullptr);
   const Clock::time_point start = Clock::now();
   Benchmark benchmark;

@@ -1,6 +1,7 @@
 #include "bench/workloads.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace cogens::bench {
 

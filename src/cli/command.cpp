@@ -252,8 +252,7 @@ void add_backend_options(CLI::App& command, Arguments& arguments) {
       ->type_name("LIST")
       ->delimiter(',')
       ->allow_extra_args(false);
-  command.add_option("--simd", options.simd, "auto (default), avx512, avx2, neon, portable or gpu-layout")
-      ->type_name("NAME");
+  command.add_option("--simd", options.simd, "auto (default), avx512, avx2, neon or portable")->type_name("NAME");
   command.add_option("--batch", options.batch, "The most agents in a batch")
       ->type_name("N")
       ->check(CLI::Range(1, 1 << 30));

@@ -1,6 +1,7 @@
 #include "cli/fit_lines.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -10,7 +10,7 @@
 namespace cogens::cli {
 namespace {
 
-constexpr std::size_t most_outcomes = 5;
+constexpr std::size_t most_outcome_columns = 5;
 
 using Row = std::vector<std::pair<std::string, std::string>>;
 
@@ -25,7 +25,7 @@ std::string value_text(const Value& value) {
 void add_shares(const CellResult& cell, Row& row) {
   for (const Outcome& outcome : cell.outcomes) {
     const bool headline = cell.best.empty() && &outcome == cell.outcomes.data();
-    if (cell.outcomes.size() <= most_outcomes || &outcome == &cell.outcomes.back())
+    if (cell.outcomes.size() <= most_outcome_columns || &outcome == &cell.outcomes.back())
       row.emplace_back(printable(outcome.name),
                        headline ? with_interval(outcome.agents) : percent(outcome.agents.share));
   }

@@ -17,14 +17,12 @@ Sums sum_of(std::span<const u32> words) {
 
 void HostEngine::load(Placement placement) {
   placed_ = std::move(placement);
-  pool_.resize(placed_.pool_rows());
+  pool_.resize(placed_.pool_rows);
   queue_.resize(placed_.stride);
   stopped_.resize(placed_.stride);
   out_.resize(placed_.out_words());
   fill_queues();
 }
-
-void HostEngine::start(u32 from, u32 to) { run(Phase::start, placed_.slots(from, to), from); }
 
 std::vector<u32> HostEngine::advance(const std::vector<Turn>& turns) {
   run(Phase::advance, turns);
@@ -114,8 +112,8 @@ void HostEngine::fill_queues() {
   for (const u32 base : placed_.bases) std::iota(queue_.begin() + base, queue_.end(), 0);
 }
 
-void HostEngine::run(Phase phase, const std::vector<Turn>& turns, u32 position) {
-  std::vector<Pass> passes = placed_.passes({pool_.data(), queue_.data(), out_.data()}, turns, position);
+void HostEngine::run(Phase phase, const std::vector<Turn>& turns) {
+  std::vector<Pass> passes = placed_.passes({pool_.data(), queue_.data(), out_.data()}, turns);
   passes.front().trace = trace_;
   const Launch::Arrays arrays{placed_.params.data(), passes.data()};
   const auto start = std::chrono::steady_clock::now();

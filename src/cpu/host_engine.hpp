@@ -12,7 +12,7 @@ namespace cogens {
 class HostEngine final : public Engine {
  public:
   void load(Placement placement) override;
-  void start(u32 from, u32 to) override;
+  void run(Phase phase, const std::vector<Turn>& turns) override;
   std::vector<u32> advance(const std::vector<Turn>& turns) override;
   std::vector<Observation> observe(const std::vector<Turn>& turns) override;
   std::vector<Scaled> split(const Stage& stage) override;
@@ -24,7 +24,6 @@ class HostEngine final : public Engine {
 
  private:
   void fill_queues();
-  void run(Phase phase, const std::vector<Turn>& turns, u32 position = 0);
   [[nodiscard]] Records records_of(u32 segment, bool with_words) const;
   [[nodiscard]] std::span<const u32> column(u32 index, u32 segment, u32 count) const;
 

@@ -16,64 +16,68 @@
 namespace cogens {
 namespace {
 
-template <class Agent, Phase P, class Tracer>
-__attribute__((flatten, noinline)) void run_packs(const typename Agent::Params& shared_params, const Pass& shared_pass,
-                                                  Tracer& trace) {
+#ifdef COGENS_SIMD
+using TargetLanes = HWY_NAMESPACE::SimdLanes;
+
+NoTrace tracer_of(const Pass& /*pass*/) { return {}; }
+#else
+using TargetLanes = ScalarLanes;
+
+/// The portable kernels also serve `replay`. Testing for its trace costs them less than a second copy would.
+struct OptionalTrace {
+  Trace* trace;
+
+  void put(u32 word) const {
+    if (trace != nullptr) add(word);
+  }
+  void paint(float pixel) const {
+    if (trace != nullptr) add(pixel);
+  }
+
+ private:
+  __attribute__((noinline)) void add(u32 word) const { trace->put(word); }
+  __attribute__((noinline)) void add(float pixel) const { trace->paint(pixel); }
+};
+
+OptionalTrace tracer_of(const Pass& pass) { return {pass.trace}; }
+#endif
+
+template <class Agent, Phase P>
+__attribute__((flatten, noinline)) void run_packs(const typename Agent::Params& shared_params,
+                                                  const Pass& shared_pass) {
   // Copies, so that the compiler knows that stores to the pool leave them alone.
   const typename Agent::Params params = shared_params;
   const Pass pass = shared_pass;
   for (u32 position = 0; position < pass.count; position += Agent::Lanes::count) {
-    run_pack<Agent, P>(params, pass, position, InPlace{pass.tables}, trace);
+    run_pack<Agent, P>(params, pass, position, InPlace{pass.tables}, tracer_of(pass));
   }
 }
 
-template <class Prelude, class Params, class Tracer>
+template <class Prelude, class Params>
 __attribute__((flatten, noinline)) void run_preludes(const Params& shared_params, const Pass& shared_pass,
-                                                     u32 first_row, Tracer& trace) {
+                                                     u32 first_row) {
   const Params params = shared_params;
   const Pass pass = shared_pass;
   constexpr std::size_t cache_line_bits = 512;
   void* const scratch = __builtin_alloca_with_align(Prelude::scratch_words(params) * sizeof(u32), cache_line_bits);
   for (u32 position = 0; position < pass.count; ++position) {
-    run_prelude<Prelude>(params, pass, position, first_row, static_cast<u32*>(scratch), trace);
+    run_prelude<Prelude>(params, pass, position, first_row, static_cast<u32*>(scratch), tracer_of(pass));
   }
 }
 
 struct CpuTarget {
-#ifdef COGENS_SIMD
-  using Lanes = HWY_NAMESPACE::SimdLanes;
-#else
-  using Lanes = ScalarLanes;
-#endif
+  using Lanes = TargetLanes;
+  static constexpr bool is_gpu = false;
   /// Comparing is cheap and a row's round trip through memory is not: one wide top node, one level.
   using SmallUrn = UrnShape<13, 1>;
-
-  /// Calls `run` with the pass's trace, or with what stands for none.
-  template <class Run>
-  static void with_trace(const Pass& pass, const Run& run) {
-    if constexpr (Lanes::count == 1) {
-      if (pass.trace != nullptr) return run(*pass.trace);
-    }
-    NoTrace none;
-    run(none);
-  }
 
   template <class Agent>
   static void run_cell(Phase phase, const typename Agent::Params& params, const Pass& pass) {
     if constexpr (HasPrelude<Agent>) {
       using Prelude = typename Agent::template Prelude<Team<OneThread<Lanes>>>;
-      if (phase == Phase::start) {
-        with_trace(pass, [&](auto& trace) { run_preludes<Prelude>(params, pass, Slot<Agent>::object_rows, trace); });
-      }
+      if (phase == Phase::start) run_preludes<Prelude>(params, pass, Slot<Agent>::object_rows);
     }
-    with_phase(phase, [&](auto known) {
-      if constexpr (known.value == Phase::advance) {
-        with_trace(pass, [&](auto& trace) { run_packs<Agent, Phase::advance>(params, pass, trace); });
-      } else {
-        NoTrace none;
-        run_packs<Agent, known.value>(params, pass, none);
-      }
-    });
+    with_phase<Agent>(phase, [&](auto known) { run_packs<Agent, known.value>(params, pass); });
   }
 
   template <class Agent>

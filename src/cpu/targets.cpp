@@ -12,13 +12,17 @@ std::vector<HostTarget> host_targets() {
   std::vector<HostTarget> targets;
 #if defined(__x86_64__)
   // Not Highway's own test, since loading its shared library takes 3 ms, half of a small run.
-  if (__builtin_cpu_supports("x86-64-v4")) targets.push_back({Target::avx512, "avx512"});
-  if (__builtin_cpu_supports("x86-64-v3")) targets.push_back({Target::avx2, "avx2"});
+  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
+                    __builtin_cpu_supports("bmi2");
+  const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
+                      __builtin_cpu_supports("avx512cd");
+  if (avx2 && avx512) targets.push_back({Target::avx512, "avx512"});
+  if (avx2) targets.push_back({Target::avx2, "avx2"});
 #elif defined(__aarch64__)
   targets.push_back({Target::neon, "neon"});
 #endif
   targets.push_back({Target::portable, "portable"});
-  targets.push_back({Target::gpu_layout, "gpu-layout"});
   return targets;
 }
 

@@ -13,7 +13,7 @@ struct HostTarget {
   std::string name;
 };
 
-/// The fastest first. The last is the GPU's layout, which is for checking.
+/// The fastest first.
 std::vector<HostTarget> host_targets();
 
 /// The CPUs that this process may use.

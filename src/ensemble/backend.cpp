@@ -1,6 +1,7 @@
 #include "ensemble/backend.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
@@ -26,7 +27,7 @@ Backend host_backend(const std::string& name, const std::string& kind, const Opt
           std::nullopt,
           reference_costs,
           {.agents = 4096, .bytes = 8 << 20, .asked = options.batch},
-          std::vector<Backend::Worker>(threads, [] { return std::make_unique<HostEngine>(); })};
+          std::vector<Backend::EngineMaker>(threads, [] { return std::make_unique<HostEngine>(); })};
 }
 
 HostTarget host_target(const std::string& simd) {
@@ -45,12 +46,16 @@ Backend cpu_backend(const Options& options) {
   Backend backend = host_backend("cpu", name, options);
   backend.target = target;
   backend.costs.refill = 2;
-  if (target == Target::gpu_layout) backend.limits.batches = 16;  // so that shared launches are checked too
   return backend;
 }
 
-/// The devices, or if there is none to use, the reason.
-std::pair<std::vector<gpu::Device>, std::string> open_devices(const Options& options) {
+struct OpenDevices {
+  std::vector<gpu::Device> devices;
+  std::string problem;  ///< if there is none to use
+  unsigned ranks_each = 1;
+};
+
+OpenDevices open_devices(const Options& options) {
   const gpu::Census census = gpu::count_devices();
   if (!census.problem.empty()) return {{}, census.problem};
   std::vector<int> numbers = options.devices;
@@ -58,33 +63,46 @@ std::pair<std::vector<gpu::Device>, std::string> open_devices(const Options& opt
     numbers.resize(static_cast<std::size_t>(census.devices));
     std::iota(numbers.begin(), numbers.end(), 0);
   }
-  if (options.cluster != nullptr) numbers = own_devices(numbers, options.cluster->neighbourhood());
-  std::vector<gpu::Device> devices;
-  std::string problem;
+  OpenDevices open;
+  if (options.cluster != nullptr) {
+    open.ranks_each = (options.cluster->neighbourhood().count - 1) / static_cast<unsigned>(numbers.size()) + 1;
+    numbers = own_devices(numbers, options.cluster->neighbourhood());
+  }
+  const bool spare_cpus = threads_for(options) > gpu_workers * numbers.size();  // one is for the calling thread
   for (const int number : numbers) {
     if (number < 0 || number >= census.devices || std::ranges::count(numbers, number) > 1) {
       throw InputError(
           fmt::format("--devices has {}; choose different numbers from 0 to {}", number, census.devices - 1));
     }
-    const gpu::Device device = gpu::open_device(number);
+    const gpu::Device device = gpu::open_device(number, spare_cpus ? gpu::Waiting::spin : gpu::Waiting::sleep);
     if (device.problem.empty()) {
-      devices.push_back(device);
+      open.devices.push_back(device);
     } else {
-      problem = fmt::format("for device {}, {}", number, device.problem);
-      if (!options.devices.empty()) return {{}, problem};
+      open.problem = fmt::format("for device {}, {}", number, device.problem);
+      if (!options.devices.empty()) return {{}, open.problem};
     }
   }
-  return {devices, problem};
+  return open;
 }
 
-Backend gpu_backend(const std::vector<gpu::Device>& devices, const Options& options) {
+/// The workers on a device share half its free memory. The rest is for other programs, and for arrays that a worker
+/// keeps from its earlier jobs.
+Backend gpu_backend(const OpenDevices& open, const Options& options) {
+  const std::vector<gpu::Device>& devices = open.devices;
+  gpu::use_device(devices.front().number);
+  const u64 shares = u64{2} * gpu_workers * open.ranks_each;
   const u64 free_bytes = std::ranges::min(devices, {}, &gpu::Device::free_bytes).free_bytes;
+  const u64 threads = std::ranges::max(devices, {}, &gpu::Device::resident_threads).resident_threads;
   Backend backend{"gpu",
                   "",
                   "",
                   Target::cuda,
                   {.refill = 30, .start_slice = 1 << 17},
-                  {.agents = 1 << 21, .bytes = free_bytes / 2 / gpu_workers, .batches = 2048, .asked = options.batch},
+                  {.agents = 1 << 21,
+                   .bytes = free_bytes / shares,
+                   .batches = 2048,
+                   .asked = options.batch,
+                   .frames = threads * open.ranks_each / shares},
                   {}};
   std::vector<std::string> names;
   names.reserve(devices.size());
@@ -135,13 +153,18 @@ unsigned threads_for(const Options& options) {
   return std::min(available_threads(), (std::max(1U, std::thread::hardware_concurrency()) + ranks - 1) / ranks);
 }
 
+std::string gpu_problem(const Options& options) {
+  const OpenDevices open = open_devices(options);
+  return open.devices.empty() ? open.problem : "";
+}
+
 Backend named_backend(const std::string& name, const Options& options) {
   if (name == "reference") return host_backend(name, "float64", options);
   if (name == "cpu") return cpu_backend(options);
-  const auto [devices, problem] = open_devices(options);
-  if (!devices.empty()) return gpu_backend(devices, options);
+  const OpenDevices open = open_devices(options);
+  if (!open.devices.empty()) return gpu_backend(open, options);
   throw InputError(fmt::format("{} needs a CUDA device, but {}; --backend cpu gives the same results",
-                               options.devices.empty() ? "--backend gpu" : "--devices", problem));
+                               options.devices.empty() ? "--backend gpu" : "--devices", open.problem));
 }
 
 Backend choose_backend(const Plan& plan, const Options& options, const Ledger& ledger) {
@@ -159,9 +182,9 @@ Backend choose_backend(const Plan& plan, const Options& options, const Ledger& l
   const Backend cpu = cpu_backend(options);
   if (cpu_finishes_first(plan, ledger, options.shard, cpu))
     return because(cpu, "the study is too small to repay starting a GPU");
-  const auto [devices, problem] = open_devices(options);
-  return devices.empty() ? because(cpu, "no GPU: " + problem)
-                         : because(gpu_backend(devices, options), "a GPU is present");
+  const OpenDevices open = open_devices(options);
+  return open.devices.empty() ? because(cpu, "no GPU: " + open.problem)
+                              : because(gpu_backend(open, options), "a GPU is present");
 }
 
 }  // namespace cogens

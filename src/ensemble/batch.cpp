@@ -26,6 +26,9 @@ class Pacer {
     return {from, to + length / 2 < limit ? static_cast<u32>(to) : limit};
   }
 
+  /// The most steps in a pass, which is also the most points in a scan.
+  [[nodiscard]] u32 longest() const { return static_cast<u32>(longest_); }
+
   void record(Steps steps, u32 before, u32 after) {
     exposure_ = exposure_ / 2 + 1.0 * before * (steps.to - steps.from);
     stopped_ = stopped_ / 2 + (before - after);
@@ -81,8 +84,27 @@ class Course {
   /// In agents' worth of work.
   [[nodiscard]] double remaining() const { return running_ * (1 - 1.0 * step_ / horizon()); }
 
+  /// The next piece of the scans that are due; no agents once they are done.
+  Turn take_scan(Scan::Before before) {
+    const bool stepping = before == Scan::Before::step;
+    if (stepping && (running_ == 0 || step_ >= next_stop())) return {};
+    if (scan_.before != before || scanned_at_ != step_) scan_ = {before};
+    scanned_at_ = step_;
+    const ScanPlan& plan = program_.scans;
+    if (scan_.points.to == plan.points && plan.points > 0) scan_ = {before, scan_.round + 1};
+    if (scan_.round >= plan.rounds(before, step_)) return {};
+    scan_.points = {scan_.points.to, std::min(plan.points, scan_.points.to + pacer_.longest())};
+    return {.count = stepping ? running_ : batch_->count, .steps = {step_, step_}, .scan = scan_};
+  }
+
+  /// Up to `most` of the agents that have not been started.
+  Turn take_start(u32 most) {
+    const u32 first = std::exchange(started_, std::min(batch_->count, started_ + most));
+    return {.count = started_ - first, .first = first, .scan = {.round = program_.scans.rounds_before_start}};
+  }
+
   [[nodiscard]] Turn next_advance() const {
-    const u32 limit = marks_.empty() ? horizon() : marks_.front();
+    const u32 limit = program_.scans.reach(step_, next_stop());
     return running_ > 0 && step_ < limit ? Turn{running_, pacer_.next(step_, limit)} : Turn{};
   }
 
@@ -154,13 +176,16 @@ class Course {
 
  private:
   [[nodiscard]] u32 horizon() const { return cell_->model.horizon; }
+  [[nodiscard]] u32 next_stop() const { return marks_.empty() ? horizon() : marks_.front(); }
   [[nodiscard]] u64 first_agent() const { return cell_->first_of(batch_->part) + batch_->from; }
 
   std::shared_ptr<const Cell> cell_;
   Batch* batch_;
   Program program_;
   Pacer pacer_;
-  u32 step_ = 0, running_, watched_;
+  u32 started_ = 0, step_ = 0, running_, watched_;
+  Scan scan_;  ///< the latest
+  u32 scanned_at_ = 0;
   std::span<const u32> marks_;  ///< those to come
   std::vector<Moments> settled_;
   GroupEstimates estimates_;
@@ -172,14 +197,17 @@ class Convoy {
   Convoy(std::vector<Course> courses, Engine& engine) : courses_(std::move(courses)), engine_(engine) {}
 
   bool start(u32 slice, const PassMonitor& monitor) {
-    const std::vector<Segment> segments = each(&Course::segment);
-    engine_.load({courses_.front().shape(), segments});
-    const u32 largest = std::ranges::max(segments, {}, &Segment::count).count;
-    for (u32 from = 0; from < largest; from += slice) {
-      engine_.start(from, from + slice);
+    engine_.load({courses_.front().shape(), each(&Course::segment)});
+    if (!scan(Scan::Before::start, monitor)) return false;
+    for (;;) {
+      std::vector<Turn> turns;
+      u32 room = slice;
+      for (Course& course : courses_)
+        room -= static_cast<u32>(padded(turns.emplace_back(course.take_start(room)).count));
+      if (room == slice) return true;
+      engine_.run(Phase::start, turns);
       if (!monitor(0, 0)) return false;
     }
-    return true;
   }
 
   bool run(const PassMonitor& monitor) {
@@ -187,6 +215,7 @@ class Convoy {
       const double before = remaining();
       u64 steps = 0;
       moved = visit_marks();
+      if (!scan(Scan::Before::step, monitor)) return false;
       const std::vector<Turn> turns = each(&Course::next_advance);
       if (std::ranges::any_of(turns, &Turn::count)) {
         const std::vector<u32> running = engine_.advance(turns);
@@ -198,14 +227,25 @@ class Convoy {
     return true;
   }
 
-  void finish(bool with_words, const PassMonitor& monitor) {
+  bool finish(bool with_words, const PassMonitor& monitor) {
     if (courses_.front().splits()) courses_.front().split_last(engine_);
+    if (!scan(Scan::Before::finish, monitor)) return false;
     std::vector<Records> records =
         engine_.finish(each(&Course::last_turn), with_words || std::ranges::any_of(courses_, &Course::needs_words));
     for (std::size_t i = 0; i < records.size(); ++i) monitor(courses_[i].finished(std::move(records[i])), 0);
+    return true;
   }
 
  private:
+  bool scan(Scan::Before before, const PassMonitor& monitor) {
+    for (std::vector<Turn> turns(courses_.size());;) {
+      for (std::size_t i = 0; i < turns.size(); ++i) turns[i] = courses_[i].take_scan(before);
+      if (std::ranges::none_of(turns, &Turn::count)) return true;
+      engine_.run(Phase::scan, turns);
+      if (!monitor(0, 0)) return false;
+    }
+  }
+
   template <class T>
   std::vector<T> each(T (Course::*ask)() const) const {
     std::vector<T> answers;
@@ -241,7 +281,7 @@ class Convoy {
 Program program_of(const Cell& cell, Part part, std::optional<Target> target) {
   if (!target) return reference::program(cell.model);
   const std::shared_ptr<const void>& params = part == Part::split ? cell.rare().params : cell.model.params;
-  return {cell.model.kernels(*target, params.get()), params};
+  return {cell.model.kernels(*target, params.get()), params, cell.model.scans(params.get())};
 }
 
 Shape shape_of(const Model& model, const Kernels& kernels) {
@@ -260,8 +300,8 @@ bool run_job(const Plan& plan, Engine& engine, std::optional<Target> target, con
   courses.reserve(job.batches.size());
   for (Batch& batch : job.batches) courses.emplace_back(plan.load(batch.cell), batch, target, costs.refill);
   Convoy convoy(std::move(courses), engine);
-  if (!convoy.start(costs.start_slice, monitor) || !convoy.run(monitor)) return false;
-  convoy.finish(job.with_words, monitor);
+  if (!convoy.start(costs.start_slice, monitor) || !convoy.run(monitor) || !convoy.finish(job.with_words, monitor))
+    return false;
   for (Batch& batch : job.batches) {
     if (!job.with_words) batch.words = std::vector<u32>();
   }

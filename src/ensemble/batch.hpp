@@ -38,7 +38,7 @@ struct Job {
 /// What a backend's passes cost, which decides how the work is cut up.
 struct PassCosts {
   double refill;    ///< of saving, queueing and reloading an agent, in steps of OL-DL
-  u32 start_slice;  ///< agents to set up between two chances to stop; a multiple of `max_lanes`
+  u32 start_slice;  ///< agents, of all cells, to set up between two chances to stop; a multiple of `max_lanes`
 };
 
 /// For a target, or without one for the reference.

@@ -1,7 +1,7 @@
 #include "ensemble/crew.hpp"
 
 #include "cogens/numerics/float_environment.hpp"
-#include "cpu/host_engine.hpp"
+#include "ensemble/worker.hpp"
 
 namespace cogens {
 
@@ -15,12 +15,14 @@ LocalCrew::~LocalCrew() {
 }
 
 void LocalCrew::submit(Job job) {
+  const bool another_thread = threads_.size() < workers();
   {
     const std::scoped_lock lock(mutex_);
     waiting_.push_back(std::move(job));
+    if (another_thread) ++roster_.started;
   }
   submitted_.notify_one();
-  if (threads_.size() < workers()) threads_.emplace_back([this, i = threads_.size()] { work(backend_.workers[i]); });
+  if (another_thread) threads_.emplace_back([this, i = threads_.size()] { work(i); });
 }
 
 std::vector<Job> LocalCrew::collect(Clock::time_point deadline) {
@@ -39,7 +41,33 @@ std::optional<Job> LocalCrew::claim() {
   return job;
 }
 
-void LocalCrew::work(const Backend::Worker& make_engine) {
+LocalCrew::Roster LocalCrew::roster() {
+  const std::scoped_lock lock(mutex_);
+  return roster_;
+}
+
+/// A worker that is short of memory leaves the work to the others, which may be what holds that memory. Only the last
+/// one goes down to single agents, and gives up if even those do not fit.
+bool LocalCrew::run(Worker& worker, Job& job) {
+  constexpr int halvings_among_others = 3;
+  for (;;) {
+    const Roster before = roster();
+    try {
+      return worker.run(job, before.working() > 1 ? halvings_among_others : std::numeric_limits<int>::max());
+    } catch (const OutOfDeviceMemory&) {
+      const std::scoped_lock lock(mutex_);
+      if (roster_.working() > 1) {
+        ++roster_.retired;
+        waiting_.push_front(std::move(job));
+        submitted_.notify_all();
+        return false;
+      }
+      if (roster_ == before) throw;
+    }
+  }
+}
+
+void LocalCrew::work(std::size_t index) {
   const DefaultFloatEnvironment environment;
   const PassMonitor monitor = [&](u64 steps, double agents) {
     steps_ += steps;
@@ -54,13 +82,10 @@ void LocalCrew::work(const Backend::Worker& make_engine) {
     finished_.notify_one();
   };
   try {
-    const std::unique_ptr<Engine> engine = make_engine();
-    HostEngine for_reference;
+    Worker worker(plan_, backend_, index, monitor);
     while (std::optional<Job> job = claim()) {
-      const std::optional<Target> target = backend_.target_for(plan_.outline(job->batches.at(0).cell));
-      Engine& used = target ? *engine : for_reference;
-      if (!run_job(plan_, used, target, target ? backend_.costs : reference_costs, monitor, *job)) return;
-      kernel_seconds_ += used.take_kernel_seconds();
+      if (!run(worker, *job)) return;
+      kernel_seconds_ += worker.take_kernel_seconds();
       hand_in([&] { done_.push_back(std::move(*job)); });
     }
   } catch (...) {

@@ -10,6 +10,8 @@
 
 namespace cogens {
 
+class Worker;
+
 using Clock = std::chrono::steady_clock;
 
 inline double seconds_since(Clock::time_point start) {
@@ -50,8 +52,18 @@ class LocalCrew final : public Crew {
   std::vector<Job> collect(Clock::time_point deadline) override;
 
  private:
+  struct Roster {
+    unsigned started = 0, retired = 0;
+
+    [[nodiscard]] unsigned working() const { return started - retired; }
+    bool operator==(const Roster&) const = default;
+  };
+
   std::optional<Job> claim();
-  void work(const Backend::Worker& make_engine);
+  Roster roster();
+  /// Returns whether the job is done, and the worker is to go on.
+  bool run(Worker& worker, Job& job);
+  void work(std::size_t index);
 
   const Plan& plan_;
   const Backend& backend_;
@@ -59,6 +71,7 @@ class LocalCrew final : public Crew {
   std::condition_variable submitted_, finished_;
   std::deque<Job> waiting_;
   std::vector<Job> done_;
+  Roster roster_;
   std::exception_ptr failure_;
   std::atomic<bool> stopping_ = false;
   std::atomic<u64> steps_ = 0;

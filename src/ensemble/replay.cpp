@@ -21,20 +21,35 @@ class LoneAgent {
       : horizon_(cell.model.horizon), program_(program_of(cell, Part::plain, target)) {
     engine_.load({shape_of(cell.model, program_.kernels), {segment_of(cell, program_, agent, 1)}});
     if (trace != nullptr) engine_.trace_into(*trace);
-    engine_.start(0, 1);
+    engine_.run(Phase::start, {{.count = 1, .scan = {.round = scan(Scan::Before::start)}}});
   }
 
   [[nodiscard]] bool running() const { return running_ && step_ < horizon_; }
 
   void advance(u32 steps) {
-    const u32 from = std::exchange(step_, step_ + std::min(steps, horizon_ - step_));
+    scan(Scan::Before::step);
+    const u32 from = std::exchange(step_, program_.scans.reach(step_, step_ + std::min(steps, horizon_ - step_)));
     running_ = engine_.advance({{1, {from, step_}}}).front() > 0;
   }
 
   std::vector<Sums> observe(u32 step) { return engine_.observe({{1, {step, step}, 1}}).front().running; }
-  Records finish() { return engine_.finish({{1, {horizon_, horizon_}}}, true).front(); }
+
+  Records finish() {
+    scan(Scan::Before::finish);
+    return engine_.finish({{1, {horizon_, horizon_}}}, true).front();
+  }
 
  private:
+  /// Returns the number of rounds.
+  u32 scan(Scan::Before before) {
+    const u32 rounds = program_.scans.rounds(before, step_);
+    for (u32 round = 0; round < rounds; ++round) {
+      const Scan whole{before, round, {0, program_.scans.points}};
+      engine_.run(Phase::scan, {{.count = 1, .steps = {step_, step_}, .scan = whole}});
+    }
+    return rounds;
+  }
+
   u32 horizon_, step_ = 0;
   bool running_ = true;
   Program program_;

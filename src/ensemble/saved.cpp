@@ -1,6 +1,7 @@
 #include "ensemble/saved.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <set>

@@ -53,12 +53,15 @@ Schedule::Cut Schedule::cut(const Opening& opening, const Extent& extent) const 
   const JobLimits& limits = target ? backend_.limits : reference_limits;
   const Shape shape = shape_of(cell.model, program_of(cell, opening.part, target).kernels);
   const u64 group = cell.group_of(opening.part);
-  const u64 unit = group > 1 ? group : shape.kernels.lanes;
+  const MemoryNeed need(shape, cell.model.tables.size());
+  const u64 room = limits.bytes_with(shape.kernels);
+  // A CPU's limit keeps a batch in its cache, which large tables leave anyway.
+  const u64 fitting = need.agents_within(target == Target::cuda ? room : room + need.fixed);
+  const u64 lanes = target == Target::cuda && fitting < shape.kernels.lanes ? 1 : shape.kernels.lanes;
+  const u64 unit = group > 1 ? group : lanes;
 
-  const u64 rows = std::max(shape.kernels.slot_rows, 1U);
-  const u64 agent_bytes = rows * sizeof(Row) + (shape.record_words + 16) * sizeof(u32);
-  const u64 most =
-      std::max(std::min({limits.agents, limits.bytes / agent_bytes, (u64{1} << 31) / rows}) / unit, u64{1}) * unit;
+  const u64 addressable = (u64{1} << 31) / std::max(shape.kernels.slot_rows, 1U);
+  const u64 most = std::max(std::min({limits.agents, fitting, addressable}) / unit, u64{1}) * unit;
   u64 job = ceil_div(extent.outstanding, round_up(ceil_div(extent.outstanding, most), workers_));
   if (plan_.size() > 1 && limits.batches == 1)
     job = std::min(job, std::max(least_worth_a_job, extent.outstanding / (sweep_jobs_per_worker * workers_)));
@@ -68,19 +71,21 @@ Schedule::Cut Schedule::cut(const Opening& opening, const Extent& extent) const 
   u64 batch = std::min(agents, round_up(ceil_div(agents, ceil_div(agents, job)), unit));
   if (backend_.limits.asked > 0) batch = std::min(batch, round_up(backend_.limits.asked, group));
   const bool shares = limits.batches > 1 && group == 1 && plan_.resident(opening.cell);
-  return {batch, job, shares ? std::optional(shape) : std::nullopt};
+  return {batch, job, need.bytes(batch), shares ? std::optional(shape) : std::nullopt};
 }
 
 std::vector<Batch> Schedule::take_job() {
   std::vector<Batch> batches;
   const Cut first = cut(open_.begin()->first, open_.begin()->second);
   u64 room = first.job;
+  u64 bytes = 0;
   for (Cut next = first;;) {
     auto node = open_.extract(open_.begin());
     Opening& opening = node.key();
     batches.push_back({opening.cell, opening.part, opening.from, static_cast<u32>(next.batch)});
     opening.from += next.batch;
     room -= std::min(room, next.batch);
+    bytes += next.bytes;
     if (opening.from < node.mapped().to) {
       open_.insert(std::move(node));
       return batches;
@@ -90,7 +95,9 @@ std::vector<Batch> Schedule::take_job() {
       return batches;
     }
     next = cut(open_.begin()->first, open_.begin()->second);
-    if (next.shape != first.shape || next.batch > room) return batches;
+    if (next.shape != first.shape || next.batch > room ||
+        bytes + next.bytes > backend_.limits.bytes_with(first.shape->kernels))
+      return batches;
   }
 }
 

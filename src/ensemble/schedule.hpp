@@ -37,6 +37,7 @@ class Schedule {
   /// How one part of a cell is cut up.
   struct Cut {
     u64 batch, job;              ///< agents
+    u64 bytes;                   ///< that the batch needs on an engine
     std::optional<Shape> shape;  ///< if it can share a job
   };
 

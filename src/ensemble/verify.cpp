@@ -123,8 +123,18 @@ void check_fast_paths(const Cell& cell, Part part, const Run& expected, std::vec
   for (int device = 0; device < census.devices; ++device) {
     const std::string name = prefix + (census.devices == 1 ? "gpu" : fmt::format("gpu {}", device));
     const Options options{.backend = "gpu", .devices = {device}};
-    checks.push_back(same_bits(name, cell, part, options, expected));
-    if (part == Part::plain) checks.push_back(shares_launches(name + ", in a sweep", cell, options, expected));
+    if (const std::string problem = gpu_problem(options); !problem.empty()) {
+      checks.push_back({name, Status::skipped, problem});
+      continue;
+    }
+    try {
+      checks.push_back(same_bits(name, cell, part, options, expected));
+      if (part == Part::plain) checks.push_back(shares_launches(name + ", in a sweep", cell, options, expected));
+    } catch (const DeviceTooSmall& error) {
+      checks.push_back({name, Status::skipped, error.what()});
+    } catch (const std::runtime_error& error) {
+      checks.push_back({name, Status::failed, error.what()});
+    }
   }
 }
 

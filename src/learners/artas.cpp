@@ -222,7 +222,7 @@ void declare_pace(const ArtasProblem& problem, Model& model) {
   if (!problem.probe) model.usual_agents = 20'000;
 }
 
-Model prepare(Settings& settings, u64 seed) {
+Model prepare_artas(Settings& settings, u64 seed) {
   const auto problem = std::make_shared<const ArtasProblem>(read_artas_problem(settings));
   Model model;
   model.layout.heading_keys = {"seed", "puzzle.word", "puzzle.font"};
@@ -255,7 +255,7 @@ std::vector<Learner> artas_learners() {
                  {"puzzle.word=BANANA", "puzzle.font=7x5", "art.keep_ltm=true", "as.streak=3", "as.cap=150"},
                  {"puzzle.word=MISSISSIPPI", "puzzle.distractors=", "as.streak=2", "as.cap=40", "art.cap=6"},
                  {"probe.enabled=true", "art.rho=0.95", "art.d1=0.2", "puzzle.distractors=ACEFGHJKLMNOPQSTUVWXYZ"}},
-      .prepare = prepare,
+      .prepare = prepare_artas,
   }};
 }
 

@@ -10,34 +10,40 @@
 namespace cogens {
 namespace {
 
-using Type = Key::Type;
 constexpr double max_loop_steps = 4e9;  // an agent counts them in a word
 constexpr const char* not_probing = "not in probe mode";
 
 Key real(const std::string& name, double usual, double min, double max, const std::string& help) {
-  return {name, Type::real, usual, help, min, max};
+  return {name, Key::Type::real, usual, help, min, max};
 }
 
 Key integer(const std::string& name, std::int64_t usual, double min, double max, const std::string& help) {
-  return {name, Type::integer, usual, help, min, max};
+  return {name, Key::Type::integer, usual, help, min, max};
 }
 
 Key ablation(const std::string& name, const std::string& help) {
-  return {name, Type::flag, false, "Ablation: " + help};
+  return {name, Key::Type::flag, false, "Ablation: " + help};
 }
 
 std::vector<Key> network_keys() {
   return {
-      {"probe.enabled", Type::flag, false,
+      {"probe.enabled", Key::Type::flag, false,
        "Only sweep the puzzle, with art.rho, d1, d2 and l fixed, and count the nodes."},
-      {"probe.sweeps", Type::integer, 5, "The sweeps of a probe.", 1, artas::max_iterations, {}, "only in probe mode"},
+      {"probe.sweeps",
+       Key::Type::integer,
+       5,
+       "The sweeps of a probe.",
+       1,
+       artas::max_iterations,
+       {},
+       "only in probe mode"},
       real("art.rho", 0.35, 0, 2, "The vigilance ρ at the start."),
       real("art.d1", 0.75, 0, 1000, "The top-down gain D1 at the start."),
       real("art.d2", 0.6, 1e-6, 1000,
            "The bottom-up gain D2 at the start. It scales every node's input alike, so it changes no choice."),
       real("art.l", 1, 0.01, 1e6, "L, of eq. 15, at the start."),
       {"art.nodes",
-       Type::integer,
+       Key::Type::integer,
        std::nullopt,
        "M, the nodes of F2.",
        1,

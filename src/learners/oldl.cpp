@@ -19,8 +19,6 @@
 namespace cogens {
 namespace {
 
-using Kind = Density::Kind;
-
 void add_point(const DataParams& data, const std::vector<double>& x, double otherwise, TableBuilder& tables) {
   for (u32 i = 0; i < data.words_per_point(); ++i)
     tables.add(i < x.size() ? x[i] : i < data.dimensions ? otherwise : 0);
@@ -30,14 +28,14 @@ void add_candidates(const OldlProblem& problem, OldlParams& params, TableBuilder
   bool shifted = false;
   bool bounded = false;
   for (const auto& [path, density] : problem.candidates) {
-    tables.add(density.kind == Kind::data_box ? 0 : problem.level(density.log_peak));
+    tables.add(density.kind == Density::Kind::data_box ? 0 : problem.level(density.log_peak));
     for (std::size_t i = 0; i < problem.dimensions(); ++i) {
       for (std::size_t j = 0; j <= i; ++j)
-        tables.add(density.kind == Kind::gaussian ? density.whitening[i][j] / std::numbers::sqrt2 : 0);
+        tables.add(density.kind == Density::Kind::gaussian ? density.whitening[i][j] / std::numbers::sqrt2 : 0);
     }
     tables.finish_row();
     shifted = shifted || std::ranges::any_of(density.mean, [](double x) { return x != 0; });
-    bounded = bounded || density.kind == Kind::box;
+    bounded = bounded || density.kind == Density::Kind::box;
   }
   params.box_candidate = static_cast<u32>(problem.box_candidate());
   if (shifted) {
@@ -94,7 +92,7 @@ std::vector<std::string> broken_assumptions(const OldlProblem& problem) {
   return broken;
 }
 
-Model prepare(Settings& settings, u64 seed) {
+Model prepare_oldl(Settings& settings, u64 seed) {
   const auto shared_problem = std::make_shared<OldlProblem>(read_oldl_problem(settings));
   OldlProblem& problem = *shared_problem;
   OldlParams params{};
@@ -188,7 +186,7 @@ std::vector<Learner> oldl_learners() {
                  {"proof.windows=5", "data.mode=shared", "data.order=replace", "models.box=fixed", "stop.max_epochs=2"},
                  {"proof.windows=7", "data.points=70", "learning.rate=1e-4", "rare.group=128"},
                  {"proof.windows=3", "data.mode=stream", "data.dimensions=3", "models.box=fixed", "stop.max_epochs=1"}},
-      .prepare = prepare,
+      .prepare = prepare_oldl,
   }};
 }
 

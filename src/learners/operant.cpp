@@ -2,6 +2,7 @@
 #include "cogens/learners/operant.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
@@ -90,7 +91,7 @@ bool has_unresolved_chance(const Bandit& bandit) {
   });
 }
 
-Model prepare(Settings& settings, u64 seed) {
+Model prepare_operant(Settings& settings, u64 seed) {
   const auto bandit = std::make_shared<const Bandit>(read_bandit(settings));
   const SelectionSpec& spec = bandit->spec;
   const MeanRewards rewards = mean_rewards(*bandit);
@@ -156,7 +157,7 @@ std::vector<Learner> operant_learners() {
                  {"proof.enabled=true", "rare.group=256", "learning.rate=0.02"},
                  {"proof.windows=3", descending_means(7), "learning.rate=0.7", "stop.max_steps=10"},
                  {"proof.windows=4", descending_means(130), "rare.group=64", "stop.max_steps=300"}},
-      .prepare = prepare,
+      .prepare = prepare_operant,
   }};
 }
 

@@ -13,6 +13,8 @@
 namespace cogens {
 namespace {
 
+using Type = Column::Type;
+
 // The urn's envelope. Its total is at least 2^29, so the smallest step is still 500 units, and its bias under 1e-5.
 constexpr double min_step = 1e-6;
 constexpr double min_prior = 1e-6;
@@ -47,7 +49,6 @@ u32 halving_period(double large_step) {
 
 void declare_columns(const SelectionSpec& spec, const std::vector<std::string>& groups, double reward_scale,
                      Model& model) {
-  using Type = Column::Type;
   model.outcomes = groups;
   model.outcomes.emplace_back("censored");
   model.layout.heading_keys = {"seed", "data.source", "learning.rate"};
@@ -68,7 +69,6 @@ void declare_columns(const SelectionSpec& spec, const std::vector<std::string>& 
 
 /// The columns that Selection::put_levels writes, and their tables.
 void declare_levels(const SelectionSpec& spec, Model& model) {
-  using Type = Column::Type;
   if (spec.levels.empty()) return;
   Breakdown convergence{"Convergence at each level", "", {}, {"converged", model.time_name}};
   std::vector<Breakdown> winners;

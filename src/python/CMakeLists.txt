@@ -8,7 +8,8 @@ find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(cogens_python NB_SUPPRESS_WARNINGS module.cpp scene.cpp)
 target_link_libraries(cogens_python PRIVATE cogens cogens_internal)
 # Otherwise the library's symbols, and those of the CUDA runtime in it, could be confused with another module's.
-target_link_options(cogens_python PRIVATE LINKER:--exclude-libs,ALL)
+# The C++ runtime is among them, so that the wheel also loads beside an older one, as in a conda environment.
+target_link_options(cogens_python PRIVATE LINKER:--exclude-libs,ALL -static-libstdc++ -static-libgcc)
 set_target_properties(cogens_python PROPERTIES OUTPUT_NAME _core INSTALL_RPATH $ORIGIN)
 install(TARGETS cogens_python DESTINATION cogens COMPONENT python EXCLUDE_FROM_ALL)
 

@@ -8,8 +8,6 @@
 namespace cogens::reference {
 namespace {
 
-constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
-
 template <class... Values>
 void append(std::vector<double>& to, Values... values) {
   (to.push_back(static_cast<double>(values)), ...);

@@ -8,7 +8,7 @@
 namespace cogens::reference {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double unbounded = std::numeric_limits<double>::infinity();
 
 std::vector<Stage> stages_of(const OldlProblem& problem) {
   const std::vector<double>& priors = problem.selection.priors;
@@ -63,9 +63,9 @@ double OldlWorld::capped_reward(double log_g) const {
 
 double OldlWorld::log_density(std::size_t k, const Box& box, const Point& x) const {
   const Density& density = problem_->candidates[k].density;
-  if (density.kind == Density::Kind::data_box) return box.contains(x) ? box.log_density(problem_->sds) : -infinity;
+  if (density.kind == Density::Kind::data_box) return box.contains(x) ? box.log_density(problem_->sds) : -unbounded;
   for (std::size_t i = 0; i < density.box.low.size(); ++i) {
-    if (x[i] < density.box.low[i] || x[i] > density.box.high[i]) return -infinity;
+    if (x[i] < density.box.low[i] || x[i] > density.box.high[i]) return -unbounded;
   }
   double log_g = density.log_peak;
   for (const std::vector<double>& row : density.whitening) {

@@ -19,6 +19,8 @@ class Agents {
       std::unique_ptr<ReferenceAgent>& agent = agents_[slot];
       ColumnWriter<ScalarLanes> out{pass.out + position, pass.stride};
       switch (phase) {
+        case Phase::scan:  // a reference agent goes over its points by itself
+          break;
         case Phase::start:
           agent = model_.reference(number);
           break;

@@ -8,6 +8,7 @@ namespace cogens {
 struct Program {
   Kernels kernels;
   std::shared_ptr<const void> params;
+  ScanPlan scans = {};
 };
 
 namespace reference {

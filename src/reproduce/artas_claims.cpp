@@ -9,8 +9,8 @@
 namespace cogens {
 namespace {
 
-constexpr const char* paper = "Yucelgen, Kuyumcu and Sengor";
-constexpr int runs = 35;
+constexpr const char* artas_paper = "Yucelgen, Kuyumcu and Sengor";
+constexpr int artas_runs = 35;
 constexpr double mean_trials = 428, sd_of_trials = 86.13;
 
 /// A column of Table 1.
@@ -22,16 +22,16 @@ constexpr std::array<Letter, 4> table{{{"B", 23, 9, 3}, {"I", 15, 10, 2}, {"R", 
 
 void compare_task(const Ensemble& task, std::vector<Claim>& claims) {
   const auto share = [&](const std::string& claim, const Share& ours, int count, Tuned tuned) {
-    claims.push_back({paper, claim, fmt::format("{} of {}", count, runs), text(ours), ours.n,
-                      verdict(agrees(ours, count, runs), tuned)});
+    claims.push_back({artas_paper, claim, fmt::format("{} of {}", count, artas_runs), text(ours), ours.n,
+                      verdict(agrees(ours, count, artas_runs), tuned)});
   };
   const auto sampled = [&](const std::string& claim, const std::string& column, Samples::Statistic statistic,
                            double theirs) {
-    const Samples samples(task.values(column), runs, statistic);
-    claims.push_back({paper, claim, fmt::to_string(theirs), samples.text(), task.records.size(),
+    const Samples samples(task.values(column), artas_runs, statistic);
+    claims.push_back({artas_paper, claim, fmt::to_string(theirs), samples.text(), task.records.size(),
                       verdict(samples.agree_with(theirs), Tuned::yes)});
   };
-  share("The word is found and spelt", task.share("solved"), runs, Tuned::yes);
+  share("The word is found and spelt", task.share("solved"), artas_runs, Tuned::yes);
   sampled("Trials, mean", "trials", Samples::mean, mean_trials);
   sampled("Trials, sd in 35 runs", "trials", Samples::sd, sd_of_trials);
   for (const Letter& letter : table) {
@@ -47,7 +47,7 @@ void remove_mechanisms(Lab& lab, const Ensemble& task, std::vector<Claim>& claim
   for (const auto& [claim, change] : {std::pair{"Eq. 18 steers ART: solved without it", "art.frozen=true"},
                                       {"Wr does the learning: solved without it", "as.eta_r=0"}}) {
     const Share solved = lab.run("artas", {change}, 1.5).share("solved");
-    claims.push_back({paper, claim, "few", text(solved), solved.n,
+    claims.push_back({artas_paper, claim, "few", text(solved), solved.n,
                       verdict(solved.interval[1] < task.share("solved").interval[0] / 2)});
   }
 }
@@ -75,7 +75,7 @@ void probe_parameters(Lab& lab, std::vector<Claim>& claims) {
         Figure{"Fig. 4: shared nodes, as D2 falls", "shared", {0.95, 0.35, 0.7, 45}, {0.95, 0.35, 0.05, 45}, true}}) {
     const Estimate from = probe(figure.from, figure.metric);
     const Estimate to = probe(figure.to, figure.metric);
-    claims.push_back({paper, figure.claim, figure.rises ? "more" : "fewer", text(from) + " to " + text(to),
+    claims.push_back({artas_paper, figure.claim, figure.rises ? "more" : "fewer", text(from) + " to " + text(to),
                       from.n + to.n, verdict(figure.rises ? exceeds(to, from) : exceeds(from, to))});
   }
 }

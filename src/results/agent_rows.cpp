@@ -19,8 +19,6 @@ namespace {
 
 using Type = AgentRowFormat::Type;
 
-constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
-
 /// As a Python string, since the header of an NPY file of version 1 is ASCII.
 std::string escaped(const std::string& name) {
   std::string text;

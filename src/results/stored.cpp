@@ -11,9 +11,9 @@
 namespace cogens {
 namespace {
 
-using Json = nlohmann::json;
+using Stored = nlohmann::json;  // whose objects are searched in logarithmic time
 
-Value value_of(const Json& json) {
+Value value_of(const Stored& json) {
   if (json.is_boolean()) return json.get<bool>();
   if (json.is_number_integer()) return json.get<std::int64_t>();
   if (json.is_number()) return json.get<double>();
@@ -22,15 +22,15 @@ Value value_of(const Json& json) {
   return json.get<std::vector<double>>();
 }
 
-KeyValues keys_in(const Json& study) {
+KeyValues keys_in(const Stored& study) {
   KeyValues keys;
   for (const auto& [key, value] : study.items()) keys.emplace_back(key, value_of(value));
   return keys;
 }
 
-std::map<u64, u64> examples_in(const Json& cell) {
+std::map<u64, u64> examples_in(const Stored& cell) {
   std::map<u64, u64> examples;
-  for (const Json& outcome : cell.at("outcomes")) {
+  for (const Stored& outcome : cell.at("outcomes")) {
     for (std::size_t i = 0; i < outcome.at("examples").size(); ++i) {
       examples[outcome["examples"].at(i).get<u64>()] =
           std::stoull(outcome.at("example_digests").at(i).get<std::string>(), nullptr, 16);
@@ -55,18 +55,19 @@ StoredRun::StoredRun(std::filesystem::path folder) : folder_(std::move(folder)) 
                      : folder_format::damaged(file, how);
   };
   try {
-    const Json summary = Json::parse(read_file(file, 4096));
+    const Stored summary = Stored::parse(read_file(file, 4096));
     folder_format::check_version(file, summary.at("format").get<long>());
     common_ = keys_in(summary.at("study"));
     files_ = summary.value("files", files_);
-    const Json& run = summary.at("run");
+    const Stored& run = summary.at("run");
     backend_ = run.at("backend").get<std::string>();
     swept_ = summary.contains("sweep");
     sharded_ = run.contains("shard");
     has_gaps_ = run.contains("gaps");
-    for (const Json& cell : summary.at("cells"))
-      cells_.push_back({keys_in(cell.value("study", Json::object())), cell.at("agents").get<u64>(), examples_in(cell)});
-  } catch (const Json::exception& failure) {
+    for (const Stored& cell : summary.at("cells"))
+      cells_.push_back(
+          {keys_in(cell.value("study", Stored::object())), cell.at("agents").get<u64>(), examples_in(cell)});
+  } catch (const Stored::exception& failure) {
     throw damaged(failure.what());
   } catch (const std::logic_error&) {
     throw damaged("a digest is not hexadecimal");

@@ -1,6 +1,7 @@
 #include "results/study_text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace cogens {
 namespace {

@@ -11,7 +11,6 @@
 namespace cogens {
 namespace {
 
-constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 constexpr double tail = 0.025;
 
 /// The bin of the agent of some rank, from 1, in order of convergence.

@@ -1,6 +1,7 @@
 #include "statistics/proof.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/math/distributions/normal.hpp>
@@ -13,7 +14,6 @@
 namespace cogens {
 namespace {
 
-constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 constexpr double least_effective_agents = 100;  // (Σ Z²)² / Σ Z⁴
 constexpr double sharp_share = 0.1;             // of the prediction, that a band must resolve for a pass
 

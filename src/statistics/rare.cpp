@@ -11,7 +11,6 @@
 namespace cogens {
 namespace {
 
-constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
 constexpr double least_effective_groups = 50;  // (Σ x)² / Σ x²
 
 /// The sums of the groups' estimates and of their squares, with the estimates in units of 2^`exponent`.

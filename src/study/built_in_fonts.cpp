@@ -3,7 +3,7 @@
 namespace cogens {
 namespace {
 
-constexpr int columns = 5;
+constexpr int glyph_width = 5;
 
 /// A to Z. A row is a digit in base 32, with its highest bit on the left.
 constexpr std::string_view five_rows =
@@ -25,8 +25,8 @@ Font built_in_font(const std::string& name, const std::u32string& letters) {
     if (letter < U'A' || letter > U'Z') continue;
     for (std::size_t row = 0; row < rows; ++row) {
       const int bits = std::stoi(std::string(1, glyphs[(letter - U'A') * (rows + 1) + row]), nullptr, 32);
-      for (int column = 0; column < columns; ++column) {
-        if ((bits >> (columns - 1 - column) & 1) != 0) font[letter].push_back({static_cast<int>(row), column});
+      for (int column = 0; column < glyph_width; ++column) {
+        if ((bits >> (glyph_width - 1 - column) & 1) != 0) font[letter].push_back({static_cast<int>(row), column});
       }
     }
   }

@@ -12,7 +12,7 @@
 namespace cogens {
 namespace {
 
-constexpr std::size_t max_line_bytes = 1 << 16;
+constexpr std::size_t longest_candidate_line = 1 << 16;
 constexpr std::size_t max_lines_above_header = 100;
 
 bool names_a_kind(std::string_view field) {
@@ -44,11 +44,12 @@ CandidateTable::CandidateTable(std::string file, std::string_view text, std::siz
 }
 
 void CandidateTable::check_line_lengths(std::string_view text) const {
-  for (std::size_t at = 0; at + max_line_bytes < text.size();) {
-    const std::size_t end = text.substr(at, max_line_bytes + 1).find_last_of("\r\n");
+  for (std::size_t at = 0; at + longest_candidate_line < text.size();) {
+    const std::size_t end = text.substr(at, longest_candidate_line + 1).find_last_of("\r\n");
     if (end == std::string_view::npos) {
       refuse(static_cast<std::size_t>(std::ranges::count(text.substr(0, at), '\n')) + 1,
-             fmt::format("this line is longer than the limit of {} bytes; give a candidate a line", max_line_bytes));
+             fmt::format("this line is longer than the limit of {} bytes; give a candidate a line",
+                         longest_candidate_line));
     }
     at += end + 1;
   }

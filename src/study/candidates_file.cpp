@@ -1,6 +1,7 @@
 #include "study/candidates_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -10,8 +10,6 @@
 namespace cogens {
 namespace {
 
-constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
-
 /// Of the sampled mean rewards' effect on a figure: the spread of its replicates. It is 0 for exact ones.
 double standard_error(const std::vector<double>& replicates) {
   if (replicates.empty()) return 0;

@@ -1,5 +1,5 @@
 # libFuzzer targets for the parsers. A project of its own, since it needs clang and only a few of the sources.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(cogens_fuzz LANGUAGES CXX)
 
 if(NOT CMAKE_CXX_COMPILER_ID MATCHES Clang)

@@ -7,6 +7,13 @@ import numpy as np
 
 ROOT = Path(__file__).parents[2]
 PROGRAM = Path(os.environ.get("COGENS_PROGRAM", ROOT / "build/cogens")).absolute()
+MPI = {  # its ranks are all here, and may be root's
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_pml": "ob1",
+}
 
 
 def command(*arguments, program=PROGRAM, status=0, **more):
@@ -17,6 +24,10 @@ def command(*arguments, program=PROGRAM, status=0, **more):
 
 def summary_of(*arguments, **more):
     return json.loads(command("run", *arguments, "--json", **more).stdout)
+
+
+def untimed(summary):
+    return {name: part for name, part in summary.items() if name != "run"}
 
 
 def correlated_points(rows=150):

@@ -12,17 +12,10 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 from matplotlib import pyplot
-from support import PROGRAM, ROOT, correlated_points, write_csv
+from support import MPI, PROGRAM, ROOT, correlated_points, write_csv
 
 BLOCK = re.compile(r"^(?:<!-- (file|not run): (.+) -->\n)?```(\w*)\n((?s:.*?))^```$", re.MULTILINE)
 PROGRAMS = {"cogens": Path(sys.executable).with_name("cogens"), "build/cogens": PROGRAM}
-MPI = {  # its ranks are all here, and may be root's
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "OMPI_MCA_btl": "self,vader",
-    "OMPI_MCA_pml": "ob1",
-}
 
 
 class Block(NamedTuple):
@@ -63,13 +56,16 @@ def prepare_folder():
         both = f'${{FULL_SIZE-{small}}} {shlex.quote(str(program))} "$@"'
         write_script(name if "/" in name else f"bin/{name}", both)
     write_script("bin/make", f'{shutil.which("make")} --dry-run --directory {shlex.quote(str(ROOT))} "$@"')
+    Path("build/cmake_install.cmake").symlink_to(PROGRAM.with_name("cmake_install.cmake"))
     write_script("bin/srun", '"$@"')
-    for name in "pip", "cmake", "git", "sudo", "sbatch":  # which would change the machine
+    for name in "pip", "git", "sudo", "sbatch":  # which would change the machine
         write_script(f"bin/{name}", f"sh -c 'echo a block with {name} must be marked: not run >&2; false'")
 
 
 def shell(text, **variables):
-    environment = os.environ | MPI | {"PATH": f"{Path.cwd()}/bin:{os.environ['PATH']}"} | variables
+    environment = (
+        os.environ | MPI | {"HOME": str(Path.cwd()), "PATH": f"{Path.cwd()}/bin:{os.environ['PATH']}"} | variables
+    )
     arguments = ["bash", "-e", "-o", "pipefail", "-c", text]
     done = subprocess.run(arguments, env=environment, stdout=subprocess.PIPE, text=True, timeout=300, check=False)
     assert done.returncode == 0, text

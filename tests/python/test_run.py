@@ -14,13 +14,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT, command, correlated_points, summary_of, write_csv
+from support import ROOT, command, correlated_points, summary_of, untimed, write_csv
 
 import cogens
-
-
-def untimed(summary):
-    return {name: part for name, part in summary.items() if name != "run"}
 
 
 @pytest.mark.parametrize("name", ["oldl", "sequential-dl", "batch-dl", "operant", "artas", "proof", "mixture"])

@@ -66,7 +66,7 @@ TEST(Rule, GivesTheSameBitsOnEveryPath) {
 TEST(Rule, CanBeSweptAndResumed) {
   const Scratch scratch;
   run(study("reward-penalty", {"agents=40", "sweep.learning.penalty=[0, 0.002]"}),
-      {.simd = "gpu-layout", .out = scratch / "out"});
+      {.simd = "portable", .out = scratch / "out"});
   const Result result = resume(scratch / "out", Study().set("agents", 90));
   EXPECT_EQ(result.cells.at(1).digest, run_cell("reward-penalty", {"agents=90", "learning.penalty=0.002"}).digest);
 }

@@ -73,9 +73,6 @@ class Agent {
     }
   }
 
-  template <class Site, class Out>
-  COGENS_INLINE void observe(const Params& /*params*/, const Site& /*site*/, u32 /*step*/, Out& /*out*/) const {}
-
   /// The columns are declared in src/learners/artas.cpp. A time that a cap can cut short is written twice: as it was,
   /// for the agent's row, and only if it was not cut short, for the mean.
   template <class Site, class Out>

@@ -25,8 +25,6 @@ class Probe {
   COGENS_INLINE typename L::M running(const Params& /*params*/) const { return hunt_[ArtRows::iterations] == U(0U); }
   template <class Site, class Trace>
   COGENS_INLINE void advance(const Params& /*params*/, const Site& /*site*/, Steps /*steps*/, Trace& /*trace*/) {}
-  template <class Site, class Out>
-  COGENS_INLINE void observe(const Params& /*params*/, const Site& /*site*/, u32 /*step*/, Out& /*out*/) const {}
 
   template <class Site, class Out>
   COGENS_INLINE void finish(const Params& /*params*/, const Site& /*site*/, u32 /*horizon*/, Out& out) const {

@@ -1,6 +1,7 @@
 // The uniform model: a box whose sides count as at least s_i, so that its density is finite from the first point.
 #pragma once
 
+#include "cogens/kernel.hpp"
 #include "cogens/learners/data.hpp"
 
 namespace cogens {
@@ -10,6 +11,9 @@ struct BoxParams {
   Array<float, max_dimensions> low, high;  ///< at the start
   float base_level;                        ///< what the learner adds to a log density
   bool running;                            ///< it takes in each point as it comes
+
+  /// The rounds of scans that the box needs before the start.
+  COGENS_INLINE u32 scans(const DataParams& data) const { return data.mode == DataMode::own && !running ? 1 : 0; }
 };
 
 /// Whether x lies outside the closed box with these corners.
@@ -33,17 +37,15 @@ struct Box {
   Point<L, D> low, high;
   F level;  ///< inside the box
 
-  /// A fixed box around an agent's own points takes them all in now. `point(row)` makes one.
+  /// A fixed box around an agent's own points takes them all in before the agent starts. `point(row)` makes one.
   template <class Maker>
-  COGENS_INLINE void start(const BoxParams& params, const DataParams& data, const M& lanes, const Maker& point) {
-    COGENS_UNROLL_IF_SHORT
-    for (int i = 0; i < D; ++i) {
-      low[i] = params.low[i];
-      high[i] = params.high[i];
-    }
-    if (data.mode == DataMode::own && !params.running) {
-      for (u32 row = 0; row < data.grid.size; ++row) take_in(point(row), lanes);
-    }
+  COGENS_INLINE void scan(const BoxParams& params, Steps rows, const M& lanes, const Maker& point) {
+    if (rows.from == 0) reset(params);
+    for (u32 row = rows.from; row < rows.to; ++row) take_in(point(row), lanes);
+  }
+
+  COGENS_INLINE void start(const BoxParams& params, const DataParams& data) {
+    if (params.scans(data) == 0) reset(params);
     measure(params, data);
   }
 
@@ -65,6 +67,14 @@ struct Box {
   }
 
  private:
+  COGENS_INLINE void reset(const BoxParams& params) {
+    COGENS_UNROLL_IF_SHORT
+    for (int i = 0; i < D; ++i) {
+      low[i] = params.low[i];
+      high[i] = params.high[i];
+    }
+  }
+
   COGENS_INLINE void take_in(const Point<L, D>& x, const M& lanes) {
     COGENS_UNROLL_IF_SHORT
     for (int i = 0; i < D; ++i) {

@@ -84,6 +84,13 @@ COGENS_INLINE Point<L, D> generate_point(const DataParams& data, const Stream& r
   return x;
 }
 
+/// The same, for use outside an agent's steps.
+template <class L, int D, bool MayBeMixture = false, class Stream>
+COGENS_CALLED Point<L, D> generate_point_apart(const DataParams& data, const Stream& random, Purpose purpose,
+                                               const typename L::U& index) {
+  return generate_point<L, D, MayBeMixture>(data, random, purpose, index);
+}
+
 /// From a list of points. `index` is a word for each lane, or one for them all.
 template <class L, int D, class Index>
 COGENS_INLINE Point<L, D> listed_point(const DataParams& data, const Row* list, const Index& index) {
@@ -129,9 +136,18 @@ class AnyFeed {
 
   template <class Site>
   COGENS_INLINE Point<L, D> next(const DataParams& data, const Site& site, u32 step, u32 word) {
-    const U index = data.mode == DataMode::stream      ? U(step)
-                    : data.order == DataOrder::replace ? multiply_high(element(rows_, word), data.grid.size)
-                                                       : shuffle_.next(data.grid, site.lineage);
+    return point(data, site, next_index(data, site, step, word));
+  }
+
+  template <class Site>
+  COGENS_INLINE U next_index(const DataParams& data, const Site& site, u32 step, u32 word) {
+    return data.mode == DataMode::stream      ? U(step)
+           : data.order == DataOrder::replace ? multiply_high(element(rows_, word), data.grid.size)
+                                              : shuffle_.next(data.grid, site.lineage);
+  }
+
+  template <class Site>
+  COGENS_INLINE static Point<L, D> point(const DataParams& data, const Site& site, const U& index) {
     if (data.mode == DataMode::shared) return load_point<L, D>(data, site.tables, index);
     auto source = site.random;
     if (data.mode == DataMode::own) source = site.lineage;

@@ -15,7 +15,13 @@ inline constexpr float likelihood_scale = 0x1p16F, likelihood_limit = 0x1p14F;  
 /// The outcomes of a mixture. Otherwise they are the components, then `diverged` and `censored`.
 enum Fit : std::uint8_t { fitted, collapsed, diverged };
 
+/// A batch's sum does not depend on the order of its points, so they are not shuffled.
+COGENS_INLINE bool in_order(const Params& params) {
+  return params.batch && params.data.mode != DataMode::stream && params.data.order == DataOrder::shuffle;
+}
+
 /// The agent's rows hold a value each: its parameter, its direction, and the part of a batch's sum that is set aside.
+/// A mixture has one more, with the sum of its log-likelihood and that sum's rounding error.
 template <class L, class Shape>
 class Agent {
   using U = typename L::U;
@@ -31,7 +37,7 @@ class Agent {
   using Params = dl::Params;
 
   COGENS_INLINE static Footprint footprint(const Params& params) {
-    u32 rows = static_cast<u32>(params.components);
+    u32 rows = static_cast<u32>(params.components) + (params.mixture ? 1 : 0);
     Belief::for_each_gaussian(
         params, [&](int, const Form& form) { Belief::Values::for_each(form, [&](const auto&) { ++rows; }); });
     return {.rows = rows, .hot_table_rows = 0};
@@ -39,23 +45,39 @@ class Agent {
   static constexpr bool compact = false;
 
   template <class Site>
+  COGENS_INLINE void scan(const Params& given, const Site& site, u32 step, const Scan& scan) {
+    const Params& params = Shape::known(given);
+    if (scan.before == Scan::Before::start) {
+      box_.scan(params.box, scan.points, running(params), [&](u32 row) { return data_point(params, site, row); });
+    } else if (scan.before == Scan::Before::step) {
+      if (params.batch) take_in_epoch(params, site, step, scan.points);
+    } else if (params.mixture) {
+      add_log_likelihood(params, site, scan.points);
+    }
+  }
+
+  template <class Site>
   COGENS_INLINE void start(const Params& given, const Site& site) {
     const Params& params = Shape::known(given);
-    ended_at_ = winner_ = diverged_ = 0U;
-    box_.start(params.box, params.data, running(params), [&](u32 row) { return data_point(params, site, row); });
+    box_.start(params.box, params.data);
     State state;
     clear(params, state);
     // Distinct rows are the first of a random order.
     Shuffle<L> rows(params.data.grid, 0);
     const auto keys = [&](Purpose, const Position<U>& position) {
-      return site.random(Purpose::starting_row, position);
+      return draw_seldom(site.random, Purpose::starting_row, position);
     };
     Belief::for_each(params, [&](int h) { state.model.p[h] = 1.F / to_float(static_cast<u32>(params.components)); });
+    Array<X, Belief::capacity> means;
+    COGENS_GPU_UNROLL(1)
+    for (int h = 0; h < params.components; ++h) {
+      const bool drawn = params.mixture && params.kinds[h] != Kind::uniform;
+      means[h] = drawn ? data_point(params, site, rows.next(params.data.grid, keys)) : X{};
+    }
     Belief::for_each_gaussian(params, [&](int h, const Form& form) {
       auto& w = state.model.gaussians[h].w;
-      const X mean = params.mixture ? data_point(params, site, rows.next(params.data.grid, keys)) : X{};
       w.for_each_row(form, [&](int i) {
-        w.mean[i] = mean[i];
+        w.mean[i] = means[h][i];
         w.for_each_left(form, i, [&](int j) { w.at(i, j) = 0.F; });
         w.at(i, i) = params.first_precision;
       });
@@ -79,7 +101,6 @@ class Agent {
     Array<float, 2> rates = rates_in(params, steps.from / points);
     COGENS_GPU_UNROLL(1)
     for (u32 step = steps.from; step < steps.to; ++step) {
-      if (COGENS_RARELY(place == 0 && params.batch && params.box.running)) take_in_epoch(params, site, step);
       const X x = next_point(params, site, feed, step, place);
       typename Belief::Association point;
       state.model.associate(params, x, uniform_level(params, box_, x), point);
@@ -114,10 +135,11 @@ class Agent {
     State state;
     load(params, site, state);
     put_weights(params, state.model, out);
-    const X x =
-        params.data.mode == DataMode::stream
-            ? generate_point<L, dimensions, true>(params.data, site.random, Purpose::probe, step)
-            : data_point(params, site, multiply_high(site.random(Purpose::probe, {step})[0], params.data.grid.size));
+    const X x = params.data.mode == DataMode::stream
+                    ? generate_point_apart<L, dimensions, true>(params.data, site.random, Purpose::probe, step)
+                    : data_point(params, site,
+                                 multiply_high(draw_seldom(site.random, Purpose::probe, Position<U>{step})[0],
+                                               params.data.grid.size));
     Box<L, dimensions> box = box_;
     typename Belief::Association point;
     state.model.associate(params, x, box.present(params.box, params.data, x, -runaway, [&] { return U(0U) == U(0U); }),
@@ -139,7 +161,7 @@ class Agent {
     for_each_value(params, state, [&](const F& value, const F&) { sound = both(sound, absolute(value) < runaway); });
     const U steps = select(diverged_ == U(0U), select(running(params), horizon, ended_at_), diverged_);
     if (params.mixture) {
-      const F likelihood = log_likelihood(params, site, state.model);
+      const F likelihood = from_bits(site.memory.load(likelihood_row(params))[0]);
       sound = both(sound, absolute(likelihood) < runaway);
       out.put(select(sound, select(has_collapsed(params, state.model), U(collapsed), U(fitted)), U(diverged)));
       out.put(U(0U));
@@ -215,19 +237,22 @@ class Agent {
   template <class Site, class Index>
   COGENS_INLINE static X data_point(const Params& params, const Site& site, const Index& row) {
     if (params.data.mode != DataMode::own) return load_point<L, dimensions>(params.data, site.tables, row);
-    return generate_point<L, dimensions, true>(params.data, site.lineage, Purpose::point, row);
+    return generate_point_apart<L, dimensions, true>(params.data, site.lineage, Purpose::point, row);
   }
 
-  /// A batch's sum does not depend on the order of its points, so they are not shuffled.
-  COGENS_INLINE static bool in_order(const Params& params) {
-    return params.batch && params.data.mode != DataMode::stream && params.data.order == DataOrder::shuffle;
+  /// `place` is the step's place in its epoch.
+  template <class Site>
+  COGENS_INLINE static U next_row(const Params& params, const Site& site, Feed& feed, u32 step, u32 place) {
+    if (in_order(params)) return place;
+    if (step % 4 == 0) feed.begin_block(params.data, site, step / 4);
+    return feed.next_index(params.data, site, step, step % 4);
   }
 
   template <class Site>
   COGENS_INLINE static X next_point(const Params& params, const Site& site, Feed& feed, u32 step, u32 place) {
-    if (in_order(params)) return data_point(params, site, place);
-    if (step % 4 == 0) feed.begin_block(params.data, site, step / 4);
-    return feed.next(params.data, site, step, step % 4);
+    if (in_order(params) && params.data.mode == DataMode::shared)
+      return load_point<L, dimensions>(params.data, site.tables, place);
+    return Feed::point(params.data, site, next_row(params, site, feed, step, place));
   }
 
   COGENS_INLINE F uniform_level(const Params& params, Box<L, dimensions>& box, const X& x) const {
@@ -236,13 +261,17 @@ class Agent {
 
   /// The batch learner's box takes in an epoch's points before any is scored.
   template <class Site>
-  COGENS_INLINE void take_in_epoch(const Params& params, const Site& site, u32 first_step) {
-    if (first_step > 0 && in_order(params)) return;
-    Feed feed(params.data, first_step);
-    feed.begin_block(params.data, site, first_step / 4);
+  COGENS_INLINE void take_in_epoch(const Params& params, const Site& site, u32 first_step, Steps places) {
+    Feed feed(params.data, first_step + places.from);
+    feed.begin_block(params.data, site, (first_step + places.from) / 4);
     COGENS_GPU_UNROLL(1)
-    for (u32 place = 0; place < params.data.grid.size; ++place)
-      uniform_level(params, box_, next_point(params, site, feed, first_step + place, place));
+    for (u32 place = places.from; place < places.to; ++place) {
+      const U row = next_row(params, site, feed, first_step + place, place);
+      uniform_level(params, box_,
+                    params.data.mode == DataMode::stream
+                        ? generate_point_apart<L, dimensions, true>(params.data, site.random, Purpose::point, row)
+                        : data_point(params, site, row));
+    }
   }
 
   COGENS_INLINE void notice_divergence(const Params& params, const F& squares, u32 step) {
@@ -277,17 +306,25 @@ class Agent {
     return F(params.collapsed_precision) < largest;
   }
 
-  /// Of all the points of the agent's data set.
+  COGENS_INLINE static u32 likelihood_row(const Params& params) { return footprint(params).rows - 1; }
+
+  /// Of these rows of the agent's data set.
   template <class Site>
-  COGENS_INLINE F log_likelihood(const Params& params, const Site& site, const Belief& model) const {
+  COGENS_INLINE void add_log_likelihood(const Params& params, const Site& site, Steps rows) const {
+    State state;
+    load(params, site, state);
     portable::CompensatedSum<F> total;
+    if (rows.from > 0) {
+      const Array<U, 4> words = site.memory.load(likelihood_row(params));
+      total = {from_bits(words[0]), from_bits(words[1])};
+    }
     COGENS_GPU_UNROLL(1)
-    for (u32 row = 0; row < params.data.grid.size; ++row) {
+    for (u32 row = rows.from; row < rows.to; ++row) {
       typename Belief::Association point;
-      model.associate(params, data_point(params, site, row), box_.level, point);
+      state.model.associate(params, data_point(params, site, row), box_.level, point);
       total.add_product(point.log_likelihood(), 1.F);
     }
-    return total.sum;
+    site.memory.store(likelihood_row(params), {to_bits(total.sum), to_bits(total.excess), 0U, 0U});
   }
 
   /// A mixture's components are in no order that agents share, so its weights go from the largest down.
@@ -325,6 +362,12 @@ class Agent {
 struct Dl {
   using Params = dl::Params;
 
+  static ScanPlan scans(const Params& params) {
+    const u32 points = params.data.grid.size;
+    const u32 epoch = dl::in_order(params) ? ~0U : points;  // the same points need only be taken in once
+    return {points, params.box.scans(params.data), params.batch && params.box.running ? epoch : 0, params.mixture};
+  }
+
   template <class Target>
   static Kernels kernels(const Params& params) {
     using L = typename Target::Lanes;
@@ -333,7 +376,9 @@ struct Dl {
     if (dl::PapersShape::serves(params)) return Target::template build<Agent<L, dl::PapersShape>>(params);
     if (params.components > 4)
       return Target::template build<Agent<L, Shape<max_dimensions, dl::max_components>>>(params);
-    if (params.data.dimensions > 4) return Target::template build<Agent<L, Shape<max_dimensions, 4>>>(params);
+    // A GPU reserves the whole capacity for every thread. On a CPU, unused capacity costs nothing.
+    constexpr int few = Target::is_gpu ? 4 : dl::max_components;
+    if (params.data.dimensions > 4) return Target::template build<Agent<L, Shape<max_dimensions, few>>>(params);
     if (params.data.dimensions > 2) return Target::template build<Agent<L, Shape<4, 4>>>(params);
     return Target::template build<Agent<L, Shape<2, 4>>>(params);
   }

@@ -30,11 +30,20 @@ class OldlAgent {
   }
   static constexpr bool compact = !Shape::flexible;
 
+  /// Before the start, an agent with its own points may need their bounds, and then the candidates' mean rewards.
+  template <class Site>
+    requires Feed::may_be_own
+  COGENS_INLINE void scan(const Params& params, const Site& site, u32 /*step*/, const Scan& scan) {
+    const u32 box_rounds = params.box.scans(params.data);
+    if (scan.round >= box_rounds) return Means::scan(params, site, scan.round - box_rounds, scan.points);
+    box_.scan(params.box, scan.points, running(params),
+              [&](u32 row) { return generate_point_apart<L, D>(params.data, site.lineage, Purpose::point, row); });
+  }
+
   template <class Site>
   COGENS_INLINE void start(const Params& params, const Site& site) {
     selection_.start(selection_.context(params.selection, site));
-    box_.start(params.box, params.data, running(params),
-               [&](u32 row) { return generate_point<L, D>(params.data, site.lineage, Purpose::point, row); });
+    box_.start(params.box, params.data);
     Means::start(params, site);
   }
 
@@ -80,8 +89,10 @@ class OldlAgent {
     F uniform_level = box_.level;
     if (data.mode != DataMode::shared) {
       const bool own = data.mode == DataMode::own;
-      const U index = own ? multiply_high(site.random(Purpose::probe, {step})[0], data.grid.size) : U(step);
-      x = generate_point<L, D>(data, own ? site.lineage : site.random, own ? Purpose::point : Purpose::probe, index);
+      const U index =
+          own ? multiply_high(draw_seldom(site.random, Purpose::probe, Position<U>{step})[0], data.grid.size) : U(step);
+      x = generate_point_apart<L, D>(data, own ? site.lineage : site.random, own ? Purpose::point : Purpose::probe,
+                                     index);
       if (!params.box.running) uniform_level = select(box_.excludes(data, x), 0.F, uniform_level);
     }
     const auto expected = [&](u32 k) -> F {
@@ -103,7 +114,7 @@ class OldlAgent {
   COGENS_INLINE const Choice& selection() const { return selection_; }
 
   template <class Site>
-  COGENS_INLINE F next_reward(const Params& params, const Site& site, u32 step) const {
+  COGENS_CALLED F next_reward(const Params& params, const Site& site, u32 step) const {
     Feed feed(params.data, step);
     feed.begin_block(params.data, site, step / 4);
     const Point<L, D> x = feed.next(params.data, site, step, step % 4);
@@ -149,6 +160,10 @@ class OldlAgent {
 
 struct Oldl {
   using Params = OldlParams;
+
+  static ScanPlan scans(const Params& params) {
+    return {.points = params.data.grid.size, .rounds_before_start = params.box.scans(params.data) + mean_scans(params)};
+  }
 
   /// Sizes are run-time values within a few compiled classes, which all give the same bits.
   template <class Target>

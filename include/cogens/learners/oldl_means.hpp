@@ -5,8 +5,18 @@
 
 namespace cogens {
 
+/// A round of scans finds the mean rewards of this many candidates, which share the making of each point.
+inline constexpr int means_per_scan = 16;
+
+/// The rounds of scans in which an agent finds its own mean rewards; 0 if it reads those in the tables.
+COGENS_INLINE u32 mean_scans(const OldlParams& params) {
+  const bool needed = params.proof.windows > 0 || params.selection.scores_at != 0;
+  return needed && params.data.mode == DataMode::own ? (params.selection.candidates - 1) / means_per_scan + 1 : 0;
+}
+
 /// They are in the tables, but for the proof or for splitting an agent with its own points keeps its own, four to a row
-/// after the selection's. For splitting it keeps its least κ in their place.
+/// after the selection's. For splitting it keeps its least κ in their place. The last rows hold the rounding errors of
+/// the sums between two scans.
 template <class L, class Shape, int D, bool MayBeOwn, bool General>
 class OldlMeans {
   using U = typename L::U;
@@ -16,16 +26,47 @@ class OldlMeans {
   using Candidates = OldlCandidates<L, D, General>;
 
  public:
-  COGENS_INLINE static u32 rows(const Params& params) {
-    const bool needed = params.proof.windows > 0 || params.selection.scores_at != 0;
-    return MayBeOwn && needed && params.data.mode == DataMode::own ? (params.selection.candidates + 3) / 4 : 0;
+  COGENS_INLINE static u32 rows(const Params& params) { return keeps_own(params) ? mean_rows(params) + scan_rows : 0; }
+
+  /// Adds these points to the sums of a round's candidates. The last point turns the sums into means, and the box
+  /// candidate gets the source's.
+  template <class Site>
+  COGENS_INLINE static void scan(const Params& params, const Site& site, u32 round, Steps points) {
+    const u32 row = round * scan_rows;
+    const u32 errors_row = first_row(params) + mean_rows(params);
+    const auto count = static_cast<int>(min(means_per_scan, params.selection.candidates - 4 * row));
+    Array<portable::CompensatedSum<F>, means_per_scan> sums;
+    COGENS_GPU_UNROLL(scan_rows)
+    for (int r = 0; r < scan_rows && 4 * r < count && points.from > 0; ++r) {
+      const Array<U, 4> totals = site.memory.load(first_row(params) + row + static_cast<u32>(r));
+      const Array<U, 4> errors = site.memory.load(errors_row + static_cast<u32>(r));
+      COGENS_GPU_UNROLL(4)
+      for (int i = 0; i < 4; ++i) sums[4 * r + i] = {from_bits(totals[i]), from_bits(errors[i])};
+    }
+    for (u32 n = points.from; n < points.to; ++n) {
+      const Point<L, D> x = generate_point_apart<L, D>(params.data, site.lineage, Purpose::point, n);
+      COGENS_GPU_UNROLL(D == 2 && !General ? means_per_scan : 1)
+      for (int i = 0; i < means_per_scan && i < count; ++i) {
+        const F level = Candidates::level(params, site.hot_tables, 4 * row + static_cast<u32>(i), x);
+        sums[i].add_product(Candidates::capped_reward(params, level), 1.F);
+      }
+    }
+    const float divisor = points.to == params.data.grid.size ? to_float(points.to) : 1.F;
+    COGENS_GPU_UNROLL(scan_rows)
+    for (int r = 0; r < scan_rows && 4 * r < count; ++r) {
+      store_means(params, site, row + static_cast<u32>(r), [&](int i, u32 k) {
+        return k != Candidates::box_candidate(params)
+                   ? sums[4 * r + i].sum / divisor
+                   : F(from_bits(load_pair(site.tables + params.mean_rewards_at, k)[0]));
+      });
+      const auto error = [&](int i) { return to_bits(sums[4 * r + i].excess); };
+      site.memory.store(errors_row + static_cast<u32>(r), {error(0), error(1), error(2), error(3)});
+    }
   }
 
   template <class Site>
   COGENS_INLINE static void start(const Params& params, const Site& site) {
-    if (rows(params) == 0) return;
-    tabulate_means(params, site);
-    if (params.selection.scores_at != 0) turn_means_into_kappas(params, site);
+    if (keeps_own(params) && params.selection.scores_at != 0) turn_means_into_kappas(params, site);
   }
 
   /// Of candidate `k`, which is a word for each lane or one for them all.
@@ -39,6 +80,11 @@ class OldlMeans {
   }
 
  private:
+  static constexpr int scan_rows = means_per_scan / 4;
+
+  COGENS_INLINE static bool keeps_own(const Params& params) { return MayBeOwn && mean_scans(params) > 0; }
+  COGENS_INLINE static u32 mean_rows(const Params& params) { return (params.selection.candidates + 3) / 4; }
+
   COGENS_INLINE static u32 first_row(const Params& params) {
     return Selection<L, Shape, General>::rows(params.selection);
   }
@@ -53,33 +99,6 @@ class OldlMeans {
     site.memory.store(first_row(params) + row, words);
   }
 
-  /// The box candidate gets the source's.
-  template <class Site>
-  COGENS_INLINE static void tabulate_means(const Params& params, const Site& site) {
-    constexpr int together = 4;  // rows whose candidates share the making of each point
-    const u32 points = params.data.grid.size;
-    for (u32 row = 0; row < rows(params); row += together) {
-      Array<portable::CompensatedSum<F>, 4 * together> sums;
-      const auto count = static_cast<int>(min(4 * together, params.selection.candidates - 4 * row));
-      for (u32 n = 0; n < points; ++n) {
-        const Point<L, D> x = generate_point<L, D>(params.data, site.lineage, Purpose::point, n);
-        COGENS_GPU_UNROLL(D == 2 && !General ? 4 * together : 1)
-        for (int i = 0; i < 4 * together && i < count; ++i) {
-          const F level = Candidates::level(params, site.hot_tables, 4 * row + static_cast<u32>(i), x);
-          sums[i].add_product(Candidates::capped_reward(params, level), 1.F);
-        }
-      }
-      COGENS_GPU_UNROLL(together)
-      for (int r = 0; r < together && 4 * r < count; ++r) {
-        store_means(params, site, row + static_cast<u32>(r), [&](int i, u32 k) {
-          return k != Candidates::box_candidate(params)
-                     ? sums[4 * r + i].sum / to_float(points)
-                     : F(from_bits(load_pair(site.tables + params.mean_rewards_at, k)[0]));
-        });
-      }
-    }
-  }
-
   /// Luck in an agent's points changes its chance of going wrong by orders of magnitude, so its score must know.
   template <class Site>
   COGENS_INLINE static void turn_means_into_kappas(const Params& params, const Site& site) {
@@ -88,7 +107,7 @@ class OldlMeans {
     for (u32 k = 0; k < params.selection.candidates; ++k) {
       if (table.score_of_winner(k) == reached_score) best_wrong = max(best_wrong, of(params, site, k));
     }
-    for (u32 row = 0; row < rows(params); ++row) {
+    for (u32 row = 0; row < mean_rows(params); ++row) {
       store_means(params, site, row,
                   [&](int, u32 k) { return max(of(params, site, k) - best_wrong, 0.F) * table.kappa_per_lead(k); });
     }

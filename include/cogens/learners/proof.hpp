@@ -104,18 +104,24 @@ class Proof {
   static constexpr bool compact = Agent::compact;
 
   template <class Site>
+    requires Scans<Agent>
+  COGENS_INLINE void scan(const Params& params, const Site& site, u32 step, const Scan& scan) {
+    agent_.scan(params, site, step, scan);
+  }
+
+  template <class Site>
   COGENS_INLINE void start(const Params& params, const Site& site) {
     agent_.start(params, site);
     special_mean_ = agent_.special_mean(params, site);
-    measure(params, site, moments_);  // from a centre of 0, which only finds M
-    open_window(params, site, 0);
+    moments_ = measured(*this, params, site);  // from a centre of 0, which only finds M
+    *this = opened(*this, params, site, 0);
   }
 
   COGENS_INLINE typename Lanes::M running(const Params& params) const { return agent_.running(params); }
 
   template <class Site, class Trace>
   COGENS_INLINE void advance(const Params& params, const Site& site, Steps steps, Trace& trace) {
-    if (steps.from > 0 && params.proof.begins_window(steps.from)) open_window(params, site, steps.from);
+    if (steps.from > 0 && params.proof.begins_window(steps.from)) *this = opened(*this, params, site, steps.from);
     agent_.advance(params, site, steps, trace, [&](u32 step, const U& candidate, const F& a) {
       variances_.add_product(moments_.variance(), 1.F);
       moments_.reinforce(mean_reward(params, site, candidate), a);
@@ -128,8 +134,7 @@ class Proof {
   template <class Site, class Out>
   COGENS_INLINE void observe(const Params& params, const Site& site, u32 step, Out& out) const {
     agent_.observe(params, site, step, out);
-    RewardMoments<F> now = moments_;
-    measure(params, site, now);
+    const RewardMoments<F> now = measured(*this, params, site);
     const F gain = now.gain_since(opening_centre_, opening_shift_) * params.proof.gain_scale;
     const F predicted = variances_.sum * params.rate * params.proof.gain_scale;
     out.put(portable::signed_word(now.centre() * params.proof.reward_scale));
@@ -177,13 +182,23 @@ class Proof {
     special_mean_ = mean;
   }
 
+  // These two take copies, so that the caller's own can stay in registers.
+
   template <class Site>
-  COGENS_INLINE void open_window(const Params& params, const Site& site, u32 step) {
-    measure(params, site, moments_);
-    opening_centre_ = moments_.centre();
-    opening_shift_ = moments_.shift();
-    opening_reward_ = agent_.next_reward(params, site, step);
-    variances_ = {};
+  COGENS_CALLED static RewardMoments<F> measured(Proof proof, Params params, Site site) {
+    proof.measure(params, site, proof.moments_);
+    return proof.moments_;
+  }
+
+  /// The agent at the start of a new window.
+  template <class Site>
+  COGENS_CALLED static Proof opened(Proof proof, Params params, Site site, u32 step) {
+    proof.moments_ = measured(proof, params, site);
+    proof.opening_centre_ = proof.moments_.centre();
+    proof.opening_shift_ = proof.moments_.shift();
+    proof.opening_reward_ = proof.agent_.next_reward(params, site, step);
+    proof.variances_ = {};
+    return proof;
   }
 
   Agent agent_;

@@ -9,9 +9,13 @@
 
 #ifdef __CUDACC__
 #define COGENS_INLINE __host__ __device__ __forceinline__
+#define COGENS_CALLED COGENS_INLINE
 #else
 // Always inlined: an out-of-line copy built for AVX-512 could be linked into code that runs on any CPU.
 #define COGENS_INLINE __attribute__((always_inline)) inline
+// For long code that seldom runs. A CPU gets one copy for all its callers, which saves much compiling. It must be a
+// template on the lanes, so that each instruction set has a copy of its own.
+#define COGENS_CALLED __attribute__((noinline, flatten))
 #endif
 
 // COGENS_UNROLL_IF_SHORT is for loops over arrays that may be long. A GPU must unroll them to keep the array in

@@ -59,13 +59,16 @@ struct RandomKey {
 };
 
 template <class U>
+COGENS_INLINE void philox_round(const Array<u32, 2>& key, Array<U, 4>& counter) {
+  const Wide<U> a = multiply_wide(counter[0], philox_multiplier_0);
+  const Wide<U> b = multiply_wide(counter[2], philox_multiplier_1);
+  counter = {b.high ^ counter[1] ^ key[0], b.low, a.high ^ counter[3] ^ key[1], a.low};
+}
+
+template <class U>
 COGENS_INLINE Array<U, 4> philox(const RandomKey& key, Array<U, 4> counter) {
   COGENS_UNROLL
-  for (int i = 0; i < philox_rounds; ++i) {
-    const Wide<U> a = multiply_wide(counter[0], philox_multiplier_0);
-    const Wide<U> b = multiply_wide(counter[2], philox_multiplier_1);
-    counter = {b.high ^ counter[1] ^ key.rounds[i][0], b.low, a.high ^ counter[3] ^ key.rounds[i][1], a.low};
-  }
+  for (int i = 0; i < philox_rounds; ++i) philox_round(key.rounds[i], counter);
   return counter;
 }
 
@@ -79,8 +82,26 @@ struct RandomStream {
 
   /// The agent takes the two words that the first round multiplies, so three of the twenty products leave every loop.
   COGENS_INLINE Array<U, 4> operator()(Purpose purpose, const Position<U>& position) const {
-    return philox<U>(*key, {agent.low, position.index, agent.high, U(static_cast<u32>(purpose) << 24 | position.part)});
+    return philox(*key, counter(purpose, position));
+  }
+
+  COGENS_INLINE Array<U, 4> counter(Purpose purpose, const Position<U>& position) const {
+    return {agent.low, position.index, agent.high, U(static_cast<u32>(purpose) << 24 | position.part)};
   }
 };
+
+/// `random(purpose, position)` in a fraction of the code, for a draw that is not made at every step.
+template <class L, class U>
+COGENS_INLINE auto draw_seldom(const RandomStream<L>& random, Purpose purpose, const Position<U>& position) {
+  auto counter = random.counter(purpose, position);
+  COGENS_GPU_UNROLL(philox_rounds)
+  for (int i = 0; i < philox_rounds; ++i) philox_round(random.key->rounds[i], counter);
+  return counter;
+}
+
+template <class Stream, class U>
+COGENS_INLINE auto draw_seldom(const Stream& random, Purpose purpose, const Position<U>& position) {
+  return random(purpose, position);
+}
 
 }  // namespace cogens

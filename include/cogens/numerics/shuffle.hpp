@@ -37,7 +37,8 @@ class Shuffle {
   template <class Stream>
   COGENS_INLINE U next(const ShuffleGrid& grid, const Stream& random) {
     if (COGENS_RARELY(!keyed_)) {
-      keys_ = {random(Purpose::shuffle, {epoch_, 0}), random(Purpose::shuffle, {epoch_, 1})};
+      keys_ = {draw_seldom(random, Purpose::shuffle, Position<U>{epoch_, 0}),
+               draw_seldom(random, Purpose::shuffle, Position<U>{epoch_, 1})};
       keyed_ = true;
     }
     const U row = permute(grid, line_, column_);

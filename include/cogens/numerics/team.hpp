@@ -22,12 +22,11 @@ COGENS_INLINE auto sort_key(const F& x) {
 
 COGENS_INLINE float from_sort_key(u32 key) { return from_bits(key >> 31 != 0 ? key << 1 >> 1 : ~key); }
 
-/// A CPU's team is one thread with its pack of lanes. kernels/warp.hpp has the GPU's.
+/// A CPU's team is one thread with its pack of lanes. kernels/warp.cuh has the GPU's.
 template <class L>
 struct OneThread {
   using Lanes = L;
   static constexpr u32 size = 1;
-  static constexpr u32 played = 1;  ///< members that one thread stands for
 
   /// The words between the rows of a scratch matrix.
   COGENS_INLINE static u32 row_stride(u32 columns) { return (columns + L::count - 1) / L::count * L::count; }
@@ -71,7 +70,7 @@ struct Team {
 
   /// A word for each index, kept between calls in the registers of the member that serves it.
   template <u32 Capacity>
-  using Held = Array<U, static_cast<int>(Capacity / width * Members::played)>;
+  using Held = Array<U, static_cast<int>(Capacity / width)>;
 
   template <u32 Capacity>
   using Bits = std::conditional_t<Capacity <= 32, u32, u64>;
@@ -142,9 +141,7 @@ struct Team {
     }
   }
 
-  COGENS_INLINE static Pack pack_of(u32 round, u32 member) {
-    return {round * width + member, static_cast<int>(round * Members::played + member % Members::played)};
-  }
+  COGENS_INLINE static Pack pack_of(u32 round, u32 member) { return {round * width + member, static_cast<int>(round)}; }
 };
 
 }  // namespace cogens

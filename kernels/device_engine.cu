@@ -1,0 +1,264 @@
+// The GPU's engine. Agents, queues and records stay on the device, and only their sums come back. A call makes the
+// same few launches however many cells it serves.
+#include <thrust/binary_search.h>
+#include <thrust/execution_policy.h>
+#include <thrust/for_each.h>
+#include <thrust/iterator/constant_iterator.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+#include <thrust/reduce.h>
+#include <thrust/scan.h>
+#include <thrust/sequence.h>
+#include <thrust/sort.h>
+
+#include <cstdint>
+#include <cub/device/device_segmented_reduce.cuh>
+#include <cuda/std/functional>
+#include <numeric>
+
+#include "kernels/device_memory.cuh"
+#include "kernels/gpu.hpp"
+#include "kernels/segments.cuh"
+#include "kernels/stopwatch.cuh"
+
+#ifndef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#error "Thrust must share the kernels' stream: compile with --default-stream per-thread"
+#endif
+
+namespace cogens::gpu {
+
+/// Sets `to[i]` to `value(i)`.
+template <class T, class Value>
+struct Tabulate {
+  T* to;
+  Value value;
+
+  __device__ void operator()(u32 i) const { to[i] = value(i); }
+};
+
+class DeviceEngine final : public Engine {
+  ScratchMemory scratch_;
+
+  auto policy() { return thrust::cuda::par(scratch_); }
+
+ public:
+  void load(Placement placement) override {
+    placed_ = std::move(placement);
+    std::size_t table_rows = 0;
+    for (const Segment& segment : placed_.segments) table_rows += segment.table_rows;
+    tables_.make_room(table_rows);
+    std::vector<u32> owners;
+    table_rows = 0;
+    for (u32 i = 0; i < placed_.size(); ++i) {
+      Segment& segment = placed_.segments[i];
+      tables_.write(table_rows, segment.tables, segment.table_rows);
+      segment.tables = tables_.data() + table_rows;
+      table_rows += segment.table_rows;
+      owners.resize(padded(placed_.bases[i] + segment.count) / max_lanes, i);
+    }
+    owners.push_back(owners.back());  // a scan goes one past the end
+    owners_.assign(owners);
+    bases_.assign(placed_.bases);
+    params_.assign(placed_.params);
+    pool_.make_room(placed_.pool_rows);
+    out_.make_room(placed_.out_words());
+    for (auto* words : {&queue_, &spare_, &before_}) words->make_room(std::size_t{placed_.stride} + 1);
+    kept_.make_room(placed_.size());
+    // Room for sorting at the end is taken now, so that a shortage of memory wastes no work.
+    const std::size_t sorting_bytes = std::size_t{placed_.stride} * 3 * sizeof(u32);
+    scratch_.deallocate(scratch_.allocate(sorting_bytes), sorting_bytes);
+    fill_queues();
+  }
+
+  void run(Phase phase, const std::vector<Turn>& turns) override {
+    const std::vector<Pass> passes = placed_.passes({pool_.data(), queue_.data(), out_.data()}, turns);
+    passes_.assign(passes);
+    stopwatch_.start();
+    placed_.shape.kernels.run(
+        phase, {placed_.size(), {placed_.params.data(), passes.data()}, {params_.data(), passes_.data()}});
+    stopwatch_.stop();
+  }
+
+  std::vector<u32> advance(const std::vector<Turn>& turns) override {
+    run(Phase::advance, turns);
+    u32 end = 0;
+    u32 advanced = 0;
+    for (u32 i = 0; i < turns.size(); ++i) {
+      if (turns[i].count > 0) end = placed_.bases[i] + turns[i].count;
+      advanced += turns[i].count;
+    }
+    const auto flags = thrust::make_transform_iterator(zero(), GoesOn{map(), out_.data()});
+    thrust::exclusive_scan(policy(), flags, flags + end + 1, before_.data());
+    const CountKept count_kept{map(), before_.data()};
+    tabulate(kept_, placed_.size(), count_kept);
+    std::vector<u32> kept = kept_.read(placed_.size());
+    if (std::accumulate(kept.begin(), kept.end(), 0U) < advanced) {
+      thrust::for_each_n(policy(), zero(), end, CloseUp{count_kept, queue_.data(), spare_.data()});
+      COGENS_CUDA(cudaMemcpyAsync(queue_.data(), spare_.data(), end * sizeof(u32), cudaMemcpyDeviceToDevice,
+                                  cudaStreamPerThread));
+    }
+    return kept;
+  }
+
+  std::vector<Observation> observe(const std::vector<Turn>& turns) override {
+    run(Phase::observe, turns);
+    std::vector<Observation> observations(turns.size());
+    for (u32 segment = 0; segment < turns.size(); ++segment) {
+      const Turn& turn = turns[segment];
+      if (turn.count == 0) continue;
+      ask_for_sums(observations[segment].running, placed_.shape.curve_words, segment, 0, turn.running);
+      ask_for_sums(observations[segment].stopped, placed_.shape.curve_words, segment, turn.running, turn.count);
+    }
+    deliver_sums();
+    return observations;
+  }
+
+  std::vector<Scaled> split(const Stage& stage) override {
+    const Segment& only = placed_.segments.front();
+    const u32 rows = placed_.shape.kernels.slot_rows;
+    fill_queues();
+    run(Phase::observe, {{only.count, {stage.step, stage.step}}});
+    const u32 groups = only.count / stage.group;
+    factors_.make_room(groups);
+    anchors_.make_room(only.count);
+    tabulate(factors_, groups,
+             Resampling{only.key, only.first_agent, stage, out_.data(), anchors_.data(), spare_.data()});
+    thrust::for_each_n(policy(), zero(), only.count * rows, CopyFromParent{pool_.data(), spare_.data(), rows});
+    return factors_.read(groups);
+  }
+
+  std::vector<Records> finish(const std::vector<Turn>& turns, bool with_words) override {
+    fill_queues();
+    run(Phase::finish, turns);
+    std::vector<Records> records(turns.size());
+    for (u32 segment = 0; segment < turns.size(); ++segment)
+      ask_for_sums(records[segment].sums, placed_.shape.record_words, segment, 0, turns[segment].count);
+    deliver_sums();
+    count_times(records);
+    count_outcomes(records);
+    if (with_words) fetch_words(records);
+    return records;
+  }
+
+  double take_kernel_seconds() override { return stopwatch_.take_seconds(); }
+
+ private:
+  /// A block sums a piece, so a long column is cut up, and the host adds the pieces.
+  static constexpr u32 piece_words = 16384;
+
+  static thrust::counting_iterator<u32> zero() { return thrust::counting_iterator<u32>(0); }
+  SegmentMap map() { return {owners_.data(), bases_.data(), passes_.data()}; }
+  const u32* column(u32 index) { return out_.data() + placed_.column_at(index, 0); }
+
+  template <class T, class Value>
+  void tabulate(DeviceArray<T>& to, u32 count, const Value& value) {
+    thrust::for_each_n(policy(), zero(), count, Tabulate<T, Value>{to.data(), value});
+  }
+
+  void fill_queues() { tabulate(queue_, placed_.stride, SlotAt{map()}); }
+
+  /// Of positions `from`..`to`-1 in each of a segment's first `columns`.
+  void ask_for_sums(std::vector<Sums>& sums, u32 columns, u32 segment, u32 from, u32 to) {
+    sums.resize(columns);
+    for (u32 i = 0; i < columns; ++i) {
+      const auto at = static_cast<std::int64_t>(placed_.column_at(i, segment));
+      for (u32 first = from; first < to; first += piece_words)
+        pieces_.push_back({at + first, at + min(to, first + piece_words), &sums[i]});
+    }
+  }
+
+  void deliver_sums() {
+    const std::size_t count = pieces_.size();
+    if (count == 0) return;
+    std::vector<std::int64_t> bounds(2 * count);
+    for (std::size_t i = 0; i < count; ++i) {
+      bounds[i] = pieces_[i].begin;
+      bounds[count + i] = pieces_[i].end;
+    }
+    bounds_.assign(bounds);
+    sums_.make_room(count);
+    std::size_t bytes = 0;
+    const auto reduce = [&](void* scratch) {
+      return cub::DeviceSegmentedReduce::Reduce(
+          scratch, bytes, thrust::make_transform_iterator(column(0), ToSums{}), sums_.data(), static_cast<int>(count),
+          bounds_.data(), bounds_.data() + count, cuda::std::plus<>{}, Sums{}, cudaStreamPerThread);
+    };
+    COGENS_CUDA(reduce(nullptr));  // which only says how much scratch memory it needs
+    char* const scratch = scratch_.allocate(bytes);
+    COGENS_CUDA(reduce(scratch));
+    scratch_.deallocate(scratch, bytes);
+    const std::vector<Sums> sums = sums_.read(count);
+    for (std::size_t i = 0; i < count; ++i) *pieces_[i].total = *pieces_[i].total + sums[i];
+    pieces_.clear();
+  }
+
+  /// Leaves the sorted keys in `spare_` and their positions in `queue_`. Equal keys keep their order.
+  u32* sort_positions(const SortKey& key) {
+    tabulate(spare_, placed_.stride, key);
+    thrust::sequence(policy(), queue_.data(), queue_.data() + placed_.stride);
+    thrust::stable_sort_by_key(policy(), spare_.data(), spare_.data() + placed_.stride, queue_.data());
+    return spare_.data() + placed_.stride;
+  }
+
+  void count_times(std::vector<Records>& records) {
+    u32* const keys_end = sort_positions({map(), column(time_column), Bins::count, true});
+    const auto ends = thrust::reduce_by_key(policy(), spare_.data(), keys_end, thrust::constant_iterator<u32>(1),
+                                            queue_.data(), before_.data());
+    const std::vector<u32> keys = queue_.read(static_cast<std::size_t>(ends.first - queue_.data()));
+    const std::vector<u32> counts = before_.read(keys.size());
+    for (std::size_t i = 0; i < keys.size() && keys[i] != SortKey::padding; ++i) {
+      std::vector<u32>& bins = records[keys[i] / Bins::count].time_bins;
+      bins.resize(keys[i] % Bins::count);
+      bins.push_back(counts[i]);
+    }
+  }
+
+  /// A stable sort leaves each outcome's lowest slots at the start of its run.
+  void count_outcomes(std::vector<Records>& records) {
+    const Shape& shape = placed_.shape;
+    const u32 keys = placed_.size() * shape.outcomes;
+    u32* const keys_end = sort_positions({map(), column(outcome_column), shape.outcomes, false});
+    starts_.make_room(keys + 1);
+    outcomes_.make_room(keys);
+    thrust::lower_bound(policy(), spare_.data(), keys_end, zero(), zero() + keys + 1, starts_.data());
+    tabulate(outcomes_, keys,
+             CountOutcome{map(), starts_.data(), queue_.data(), column(shape.record_words - 2),
+                          column(shape.record_words - 1)});
+    const std::vector<OutcomeCount> found = outcomes_.read(keys);
+    for (u32 key = 0; key < keys; ++key) records[key / shape.outcomes].outcomes.push_back(found[key]);
+  }
+
+  void fetch_words(std::vector<Records>& records) {
+    const std::vector<u32> words = out_.read(placed_.column_at(placed_.shape.record_words, 0));
+    for (u32 segment = 0; segment < records.size(); ++segment) {
+      std::vector<u32>& own = records[segment].words;
+      for (u32 i = 0; i < placed_.shape.record_words; ++i) {
+        const u32* const first = &words[placed_.column_at(i, segment)];
+        own.insert(own.end(), first, first + placed_.segments[segment].count);
+      }
+    }
+  }
+
+  struct Piece {
+    std::int64_t begin, end;
+    Sums* total;
+  };
+
+  Placement placed_;  ///< its tables are the device's
+  std::vector<Piece> pieces_;
+  Stopwatch stopwatch_;
+  DeviceArray<Row> tables_, params_, pool_;
+  DeviceArray<Pass> passes_;
+  DeviceArray<u32> owners_, bases_, queue_, spare_, before_, kept_, out_, starts_, anchors_;
+  DeviceArray<std::int64_t> bounds_;
+  DeviceArray<Scaled> factors_;
+  DeviceArray<Sums> sums_;
+  DeviceArray<OutcomeCount> outcomes_;
+};
+
+std::unique_ptr<Engine> make_engine(int device) {
+  use_device(device);
+  return std::make_unique<DeviceEngine>();
+}
+
+}  // namespace cogens::gpu

@@ -1,0 +1,25 @@
+# Which GPUs are compiled for, given what nvcc knows and what nvidia-smi reports. Both are scripts here.
+cmake_minimum_required(VERSION 3.22)
+include(${CMAKE_CURRENT_LIST_DIR}/../cmake/Architectures.cmake)
+set(ENV{PATH} ${SCRATCH}:$ENV{PATH})
+
+function(script name text)
+  file(WRITE ${SCRATCH}/${name} "#!/bin/sh\nprintf '${text}'\n")
+  file(CHMOD ${SCRATCH}/${name} PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+endfunction()
+
+function(expect present every_gpu)
+  script(nvidia-smi "${present}")
+  cogens_choose_architectures(chosen ${SCRATCH}/nvcc ${every_gpu})
+  list(APPEND chosen ${chosen_EXTRA})
+  if(NOT chosen STREQUAL ARGN)
+    message(FATAL_ERROR "for '${present}', the architectures are ${chosen}, not ${ARGN}")
+  endif()
+endfunction()
+
+script(nvcc "sm_61\nsm_75\nsm_80\nsm_89\nsm_90\nsm_100\n")
+expect("8.9\n8.9\n10.0\n" OFF 75-virtual 89-real 100-real)
+expect("8.9\n" ON 75-virtual 75-real 80-real 90-real 100-real)
+foreach(unusable "" "No devices were found\n" "12.0\n" "6.1\n")
+  expect("${unusable}" OFF 75-virtual 80 --generate-code=arch=compute_80,code=sm_90)
+endforeach()
