@@ -8,7 +8,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 set(oldest_GNU 11)
-set(oldest_Clang 14)
+set(oldest_Clang 16)  # earlier ones cannot compile the standard library's ranges
 if(NOT oldest_${CMAKE_CXX_COMPILER_ID} OR CMAKE_CXX_COMPILER_VERSION VERSION_LESS oldest_${CMAKE_CXX_COMPILER_ID})
   message(FATAL_ERROR "cogens needs g++ ${oldest_GNU} or clang ${oldest_Clang} or newer, and ${CMAKE_CXX_COMPILER} is "
     "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}. Install or load a newer one, run `make clean`, and name it, "

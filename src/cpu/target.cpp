@@ -67,7 +67,7 @@ __attribute__((flatten, noinline)) void run_preludes(const Params& shared_params
 
 struct CpuTarget {
   using Lanes = TargetLanes;
-  static constexpr bool is_gpu = false;
+  [[maybe_unused]] static constexpr bool is_gpu = false;
   /// Comparing is cheap and a row's round trip through memory is not: one wide top node, one level.
   using SmallUrn = UrnShape<13, 1>;
 

@@ -83,7 +83,7 @@ Ledger simulate(const Plan& plan, const Backend& backend, const Options& options
 }
 
 Tally simulate(const Cell& cell, const Options& options, const BatchSink& sink, Part part) {
-  const Plan plan(std::vector{cell});
+  const Plan plan(std::vector<Cell>{cell});
   return simulate(plan, choose_backend(plan, options), options, sink, part).front()[part].tally;
 }
 

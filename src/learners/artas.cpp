@@ -14,7 +14,6 @@
 namespace cogens {
 namespace {
 
-using Type = Column::Type;
 constexpr double usual_loop_steps = 14.5;  // in a trial
 
 float single(double x) { return static_cast<float>(x); }
@@ -154,9 +153,9 @@ std::vector<std::string> item_names(const Puzzle& puzzle) {
 
 /// A flag for success, and the time that it took: once for the agent's row, and once for the mean over successes.
 void declare_attempt(const std::string& success, const std::string& time, std::vector<Column>& record) {
-  record.push_back({success, Type::flag});
-  record.push_back({time, Type::label});
-  record.push_back({.name = time, .type = Type::whole, .among = success, .listed = false});
+  record.push_back({success, Column::Type::flag});
+  record.push_back({time, Column::Type::label});
+  record.push_back({.name = time, .type = Column::Type::whole, .among = success, .listed = false});
 }
 
 void declare_task(const ArtasProblem& problem, Model& model) {
@@ -169,30 +168,31 @@ void declare_task(const ArtasProblem& problem, Model& model) {
   for (const std::string& letter : hunt_names(puzzle)) {
     const std::string found = "found_" + letter;
     declare_attempt(found, "iterations_" + letter, record);
-    record.push_back({.name = "nodes_" + letter, .type = Type::whole, .among = reached});
-    record.push_back({.name = "associated_" + letter, .type = Type::flag, .among = found});
-    record.push_back({.name = "confused_" + letter, .type = Type::flag, .among = found});
+    record.push_back({.name = "nodes_" + letter, .type = Column::Type::whole, .among = reached});
+    record.push_back({.name = "associated_" + letter, .type = Column::Type::flag, .among = found});
+    record.push_back({.name = "confused_" + letter, .type = Column::Type::flag, .among = found});
     model.pictures.push_back({letter, puzzle.width, puzzle.height});
     reached = found;
   }
   for (const std::string& item : item_names(puzzle)) {
     declare_attempt("placed_" + item, "trials_" + item, record);
-    record.push_back({"place_" + item, Type::index});
+    record.push_back({"place_" + item, Column::Type::index});
   }
   record.insert(
       record.end(),
-      {{"clean", Type::flag},
-       {"letters_found", Type::whole},
-       {.name = "items_recalled", .type = Type::whole, .among = "placed_" + item_names(puzzle).back()},
-       {"presentations", Type::whole},
+      {{"clean", Column::Type::flag},
+       {"letters_found", Column::Type::whole},
+       {.name = "items_recalled", .type = Column::Type::whole, .among = "placed_" + item_names(puzzle).back()},
+       {"presentations", Column::Type::whole},
        // It counts failing nodes whose input exceeds the winner's, and near L = 1 inputs tie in single precision.
-       {.name = "vigilance_tests", .type = Type::whole, .tolerance = std::numeric_limits<double>::infinity()},
+       {.name = "vigilance_tests", .type = Column::Type::whole, .tolerance = std::numeric_limits<double>::infinity()},
        // Rounding can move the step at which a loop settles.
-       {.name = "loop_steps", .type = Type::whole, .tolerance = 0.01},
-       {.name = "capped_loops", .type = Type::whole, .tolerance = 1}});
-  for (const char* name : {"action", "reward", "delta_as", "loop_steps"}) model.trace.push_back({name, Type::real});
+       {.name = "loop_steps", .type = Column::Type::whole, .tolerance = 0.01},
+       {.name = "capped_loops", .type = Column::Type::whole, .tolerance = 1}});
+  for (const char* name : {"action", "reward", "delta_as", "loop_steps"})
+    model.trace.push_back({name, Column::Type::real});
   for (std::size_t k = 0; k < problem.places(); ++k) {
-    record.push_back({.name = fmt::format("wr_{}", k), .type = Type::real, .tolerance = 1e-3});
+    record.push_back({.name = fmt::format("wr_{}", k), .type = Column::Type::real, .tolerance = 1e-3});
     model.trace.push_back(record.back());
   }
   model.layout.outcome_shares = {{"clean", "solved, with no letter confused"}};
@@ -205,7 +205,7 @@ void declare_task(const ArtasProblem& problem, Model& model) {
 void declare_probe(Model& model) {
   model.outcomes = {"probed"};
   model.failures = 0;
-  model.record = {{"patterns", Type::whole}, {"shared", Type::whole}};
+  model.record = {{"patterns", Column::Type::whole}, {"shared", Column::Type::whole}};
   model.layout.heading_keys.insert(model.layout.heading_keys.end(), {"art.rho", "art.d1", "art.d2", "art.l"});
   model.layout.tables = {{"Nodes that have learned a letter, and more than one", "", {}, {"patterns", "shared"}}};
 }
@@ -226,10 +226,11 @@ Model prepare_artas(Settings& settings, u64 seed) {
   const auto problem = std::make_shared<const ArtasProblem>(read_artas_problem(settings));
   Model model;
   model.layout.heading_keys = {"seed", "puzzle.word", "puzzle.font"};
-  model.trace = {{.name = "phase", .type = Type::label, .labels = {"art", "as"}},
-                 {.name = "letter", .type = Type::label, .labels = hunt_names(problem->puzzle)},
-                 {"iteration", Type::label}};
-  for (const char* name : {"rho", "d1", "d2", "l", "delta_art", "nodes"}) model.trace.push_back({name, Type::real});
+  model.trace = {{.name = "phase", .type = Column::Type::label, .labels = {"art", "as"}},
+                 {.name = "letter", .type = Column::Type::label, .labels = hunt_names(problem->puzzle)},
+                 {"iteration", Column::Type::label}};
+  for (const char* name : {"rho", "d1", "d2", "l", "delta_art", "nodes"})
+    model.trace.push_back({name, Column::Type::real});
   if (problem->probe) {
     declare_probe(model);
   } else {

@@ -14,7 +14,6 @@
 namespace cogens {
 namespace {
 
-using Type = Column::Type;
 constexpr double tolerance = 1e-3;  // of a parameter, against the reference
 
 dl::Params fast_params(const DlProblem& problem, const FastData& data) {
@@ -60,14 +59,14 @@ double log_unit(const DlProblem& problem) {
 void declare_parameters(const DlProblem& problem, std::vector<Column>& record) {
   const std::size_t first = record.size();
   for (std::size_t h = 0; h < problem.kinds.size(); ++h) {
-    record.push_back({.name = "weight_" + label(problem, h), .type = Type::real, .listed = problem.mixture});
+    record.push_back({.name = "weight_" + label(problem, h), .type = Column::Type::real, .listed = problem.mixture});
   }
   for (std::size_t h = 0; h < problem.kinds.size(); ++h) {
     for (std::size_t i = 0; i < problem.dimensions() && problem.kinds[h] != dl::Kind::uniform; ++i) {
       if (problem.learn_means)
         record.push_back(coordinate(fmt::format("mean_{}_{}", label(problem, h), i), problem, i, problem.sds[i]));
       for (std::size_t j = problem.kinds[h] == dl::Kind::full ? 0 : i; j <= i; ++j) {
-        record.push_back({fmt::format("w_{}_{}_{}", label(problem, h), i, j), Type::real,
+        record.push_back({fmt::format("w_{}_{}_{}", label(problem, h), i, j), Column::Type::real,
                           1 / coordinate("", problem, j, problem.sds[j]).unit});
       }
     }
@@ -87,7 +86,7 @@ void declare_selection(const DlProblem& problem, Model& model) {
   if (!problem.user_data)
     model.best_outcomes = {static_cast<u32>(std::ranges::find(problem.names, source) - problem.names.begin())};
   model.layout.best_remark = "the source's model";
-  for (const std::string& name : problem.names) model.record.push_back({"leader_" + name, Type::flag});
+  for (const std::string& name : problem.names) model.record.push_back({"leader_" + name, Column::Type::flag});
   model.layout.tables = {{"At the end, censored agents included", "model", problem.names, {"leader", "p"}}};
   model.usual_agents = problem.user_data ? 2000 : 10'000;
 }
@@ -96,7 +95,7 @@ void declare_mixture(const DlProblem& problem, Model& model) {
   model.outcomes = {"fitted", "collapsed", "diverged"};
   model.failures = 2;
   model.record.push_back({.name = "log_likelihood",
-                          .type = Type::real,
+                          .type = Column::Type::real,
                           .offset = -log_unit(problem) * problem.points,
                           .tolerance = tolerance});
   model.usual_agents = 1000;
@@ -120,13 +119,13 @@ Model prepare(Settings& settings, u64 seed, bool batch) {
   for (std::size_t h = 0; h < problem.kinds.size(); ++h) {
     const std::string name = problem.mixture ? fmt::format("p_rank{}", h + 1) : "p_" + problem.names[h];
     model.curves.push_back(
-        {.name = name, .type = Type::fixed, .unit = 1 / dl::probability_scale, .tolerance = tolerance});
+        {.name = name, .type = Column::Type::fixed, .unit = 1 / dl::probability_scale, .tolerance = tolerance});
     model.record.push_back(model.curves.back());
-    model.trace.push_back({"f_" + label(problem, h), Type::real});
+    model.trace.push_back({"f_" + label(problem, h), Column::Type::real});
   }
-  model.curves.push_back(
-      {"log_likelihood", Type::fixed, 1 / dl::likelihood_scale, -0x1p31 / dl::likelihood_scale - log_unit(problem)});
-  model.curves.push_back({"vagueness", Type::fixed, 1 / dl::vagueness_scale});
+  model.curves.push_back({"log_likelihood", Column::Type::fixed, 1 / dl::likelihood_scale,
+                          -0x1p31 / dl::likelihood_scale - log_unit(problem)});
+  model.curves.push_back({"vagueness", Column::Type::fixed, 1 / dl::vagueness_scale});
   declare_parameters(problem, model.record);
   declare_data(problem, problem.sds, model);
   if (problem.mixture) model.fits = describe_fits(shared_problem, data, model.record);

@@ -13,8 +13,6 @@
 namespace cogens {
 namespace {
 
-using Type = Column::Type;
-
 // The urn's envelope. Its total is at least 2^29, so the smallest step is still 500 units, and its bias under 1e-5.
 constexpr double min_step = 1e-6;
 constexpr double min_prior = 1e-6;
@@ -53,18 +51,18 @@ void declare_columns(const SelectionSpec& spec, const std::vector<std::string>& 
   model.outcomes.emplace_back("censored");
   model.layout.heading_keys = {"seed", "data.source", "learning.rate"};
   constexpr double unchecked = std::numeric_limits<double>::infinity();  // rounding can tip a cap or a tie
-  model.record = {{.name = "capped_steps", .type = Type::count, .tolerance = unchecked},
-                  {.name = "leader", .type = Type::label, .tolerance = unchecked}};
+  model.record = {{.name = "capped_steps", .type = Column::Type::count, .tolerance = unchecked},
+                  {.name = "leader", .type = Column::Type::label, .tolerance = unchecked}};
   if (spec.reports_groups()) {
     for (const std::string& group : groups) {
       model.curves.push_back(
-          {.name = "p_" + group, .type = Type::fixed, .unit = 1 / probability_scale, .tolerance = 1e-5});
+          {.name = "p_" + group, .type = Column::Type::fixed, .unit = 1 / probability_scale, .tolerance = 1e-5});
     }
   }
   model.record.insert(model.record.end(), model.curves.begin(), model.curves.end());
-  model.curves.push_back({"reward", Type::fixed, 1 / reward_scale});
-  model.curves.push_back({"entropy", Type::fixed, 1 / entropy_scale});
-  model.trace = {{"choice", Type::label}, {"theta", Type::real}, {"step_size", Type::real}};
+  model.curves.push_back({"reward", Column::Type::fixed, 1 / reward_scale});
+  model.curves.push_back({"entropy", Column::Type::fixed, 1 / entropy_scale});
+  model.trace = {{"choice", Column::Type::label}, {"theta", Column::Type::real}, {"step_size", Column::Type::real}};
 }
 
 /// The columns that Selection::put_levels writes, and their tables.
@@ -75,16 +73,17 @@ void declare_levels(const SelectionSpec& spec, Model& model) {
   const u32 tallied = spec.tallied_levels();
   for (u32 depth = 1; depth <= spec.levels.size(); ++depth) {
     const std::string& level = convergence.rows.emplace_back(fmt::format("level{}", depth));
-    model.record.push_back({.name = "converged_" + level, .type = Type::flag});
+    model.record.push_back({.name = "converged_" + level, .type = Column::Type::flag});
     model.record.push_back({.name = model.time_name + "_" + level,
-                            .type = Type::fixed,
+                            .type = Column::Type::fixed,
                             .unit = 1.0 / model.steps_per_time,
                             .among = "converged_" + level});
-    model.record.push_back({.name = "winner_" + level, .type = Type::index});
+    model.record.push_back({.name = "winner_" + level, .type = Column::Type::index});
     if (depth > tallied) continue;
     const std::vector<std::string>& names = spec.levels[depth - 1].names;
     for (const std::string& name : names)
-      model.record.push_back({.name = fmt::format("won_{}_{}", level, name), .type = Type::flag, .listed = false});
+      model.record.push_back(
+          {.name = fmt::format("won_{}_{}", level, name), .type = Column::Type::flag, .listed = false});
     winners.push_back({fmt::format("First to pass at level {}", depth), "path", names, {"won_" + level}});
   }
   model.layout.tables.push_back(std::move(convergence));
