@@ -135,7 +135,13 @@ class DeviceEngine final : public Engine {
       ask_for_sums(records[segment].sums, placed_.shape.record_words, segment, 0, turns[segment].count);
     deliver_sums();
     count_times(records);
-    count_outcomes(records);
+    const u32 outcomes = placed_.shape.outcomes;
+    const std::vector<OutcomeCount> last = count_outcomes(outcome_column);
+    for (u32 key = 0; key < last.size(); ++key) records[key / outcomes].outcomes.push_back(last[key]);
+    if (const u32 index = placed_.shape.first_passed_column; index > 0) {
+      const std::vector<OutcomeCount> first = count_outcomes(index);
+      for (u32 key = 0; key < first.size(); ++key) records[key / outcomes].first_passed.push_back(first[key].count);
+    }
     if (with_words) fetch_words(records);
     return records;
   }
@@ -213,19 +219,19 @@ class DeviceEngine final : public Engine {
     }
   }
 
-  /// A stable sort leaves each outcome's lowest slots at the start of its run.
-  void count_outcomes(std::vector<Records>& records) {
+  /// Of the outcomes in a column, segment by segment. A stable sort leaves each outcome's lowest slots at the start of
+  /// its run.
+  std::vector<OutcomeCount> count_outcomes(u32 index) {
     const Shape& shape = placed_.shape;
     const u32 keys = placed_.size() * shape.outcomes;
-    u32* const keys_end = sort_positions({map(), column(outcome_column), shape.outcomes, false});
+    u32* const keys_end = sort_positions({map(), column(index), shape.outcomes, false});
     starts_.make_room(keys + 1);
     outcomes_.make_room(keys);
     thrust::lower_bound(policy(), spare_.data(), keys_end, zero(), zero() + keys + 1, starts_.data());
     tabulate(outcomes_, keys,
              CountOutcome{map(), starts_.data(), queue_.data(), column(shape.record_words - 2),
                           column(shape.record_words - 1)});
-    const std::vector<OutcomeCount> found = outcomes_.read(keys);
-    for (u32 key = 0; key < keys; ++key) records[key / shape.outcomes].outcomes.push_back(found[key]);
+    return outcomes_.read(keys);
   }
 
   void fetch_words(std::vector<Records>& records) {

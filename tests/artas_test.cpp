@@ -229,7 +229,7 @@ TEST(Artas, ATimeoutIsCountedAndLeftOutOfTheMeans) {
     EXPECT_EQ(rows(i, "place_R"), outcome == "solved" ? 2 : -1);
     EXPECT_EQ(rows(i, "letters_found") < 4, outcome == "art_timeout");
     if (rows(i, "found_B") == 0) {
-      EXPECT_EQ(rows(i, "iterations_B") + rows(i, "iterations_D") + rows(i, "trials_B"), 6);
+      EXPECT_EQ(rows.text(i, "iterations_B") + rows.text(i, "iterations_D") + rows.text(i, "trials_B"), "6");
     } else {
       ++found;
       iterations += rows(i, "iterations_B");

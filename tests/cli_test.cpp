@@ -33,7 +33,7 @@ TEST_F(Command, TheWordHuntPrintsItsTablesAndTemplates) {
 TEST_F(Command, TheProofAndRareEventsAreToldInWords) {
   const Output output =
       shell("cogens run proof --set learner=operant --set rare.group=64 --set rare.agents=16384 --agents 20000");
-  for (const char* text : {"worse arm: 0.002859525", "wrong, by splitting: 0.00", "Rao-Blackwell",
+  for (const char* text : {"worse arm: 0.002859525", "wrong at first passage, by splitting: 0.00", "Rao-Blackwell",
                            "does not fall: pass", "the exact identity: pass"}) {
     EXPECT_TRUE(output.says(text)) << text << output.out;
   }
@@ -49,11 +49,12 @@ TEST_F(Command, AMixturePrintsItsOptimaAndItsFit) {
   EXPECT_NEAR(fit.at("log_likelihood"), fit.at("optima").at(0).at("log_likelihood"), 0.051);
 }
 
-TEST_F(Command, OldFaithfulIsFull) {
+TEST_F(Command, OldFaithfulFitsNoModelAndIsClosestToFull) {
   SKIP_WITHOUT_OUTSIDE_DATA();
   const Output output =
       shell("cogens run oldl --set data.file='" + outside_data("datasets/faithful.csv").string() + "'");
-  EXPECT_TRUE(output.says("answer: full"));
+  EXPECT_TRUE(output.says("answer: none"));
+  EXPECT_TRUE(output.says("The closest is full"));
   EXPECT_TRUE(output.says("columns eruptions, waiting\n"));
 }
 

@@ -60,7 +60,7 @@ TEST_F(FileLimits, Size) {
 
 TEST_F(FileLimits, InkInAGlyph) {
   const std::string font = "STARTFONT 2.1\nSTARTCHAR A\nENCODING 65\nBBX 4096 17 0 0\nBITMAP\n" +
-                           repeated(std::string(1024, 'F') + '\n', 17) + "ENDCHAR\nENDFONT\n";
+                           repeated(repeated("F", 1024).append("\n"), 17) + "ENDCHAR\nENDFONT\n";
   EXPECT_TRUE(refuses([&] { read_bdf("f", font, U"A"); }, {"f:22:", "65536 ink pixels"}));
   EXPECT_TRUE(read_bdf("f", font, U"B").empty());
 }

@@ -158,7 +158,8 @@ void expect_answer(const std::string& file, const std::string& columns, u64 rows
   const CellResult cell = run_cell(
       "oldl", {"agents=400", "data.file=" + outside_data("datasets/" + file).string(), "data.columns=" + columns});
   const DataReport data = cell.data.value_or(DataReport{});
-  EXPECT_EQ(cell.answer, "full");
+  EXPECT_EQ(cell.answer, file == "Galton.csv" ? "full" : "none");  // the others have clusters
+  EXPECT_EQ(cell.closest, "full");
   EXPECT_EQ(data.rows, rows);
   EXPECT_EQ(data.bic.at(1).second, 0);
   EXPECT_NEAR(std::min(data.bic[0].second, data.bic[2].second), margin, 0.5);

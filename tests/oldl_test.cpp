@@ -156,7 +156,8 @@ TEST(OldlStopping, AHorizonRunReportsTheSameFirstPassages) {
   const CellResult stopping = run_cell("oldl", {"agents=500", "stop.max_epochs=5"});
   const CellResult going_on = run_cell("oldl", {"agents=500", "stop.max_epochs=5", "stop.until=horizon"});
   EXPECT_GT(share(stopping, "censored").count, 0);
-  EXPECT_EQ(share(going_on, "censored").count, share(stopping, "censored").count);
+  EXPECT_EQ(going_on.first_passage.value_or(FirstPassage{}).outcomes.at(1).second.count,
+            share(stopping, "censored").count);
   EXPECT_EQ(going_on.time.converged.mean, stopping.time.converged.mean);
   EXPECT_EQ(going_on.steps, 500 * 4000);
   EXPECT_LT(stopping.steps, going_on.steps);
@@ -170,11 +171,11 @@ TEST(OldlStopping, AtCutoffThreeEveryAgentIsCensored) {
 }
 
 TEST(OldlBest, OnUniformDataAGaussianEarnsMoreFromUnitSixteen) {
-  const auto best = [](const std::string& unit) {
-    return resolve(study("oldl", {"data.source=uniform", unit})).model.best_outcomes;
+  const auto preferred = [](const std::string& unit) {
+    return run_cell("oldl", {"agents=1", "data.source=uniform", unit}).reward_prefers;
   };
-  EXPECT_EQ(best("data.unit=14"), std::vector<u32>{0});
-  EXPECT_NE(best("data.unit=16").at(0), 0);
+  EXPECT_TRUE(preferred("data.unit=14").empty());
+  EXPECT_FALSE(preferred("data.unit=16").empty());
 }
 
 }  // namespace

@@ -38,7 +38,9 @@ TEST(Operant, OneStepRaisesExpectedRewardByRateTimesVariance) {
   const CurvePoint& reward = curve(cell, "reward", 1);
   EXPECT_NEAR(curve(cell, "reward", 0).mean, 0.4, 1e-7);
   EXPECT_NEAR(reward.mean, 0.4 + 0.3 * (1.04 / 3 - 0.16), 4 * reward.sd / 1000);
-  EXPECT_NEAR(reward.band, 1.96 * reward.sd / 1000, 1e-4 * reward.band);
+  // The band's δ = 1.96 √((sd² + δ D) / n), towards the far end of the reward's range from 0 to 1.
+  EXPECT_NEAR(reward.band, 1.96 * std::sqrt(reward.sd * reward.sd + reward.band * (1 - reward.mean)) / 1000,
+              1e-4 * reward.band);
 }
 
 // At the envelope's edge, the integer weights must not round the smallest steps with a bias.
@@ -70,7 +72,8 @@ TEST(OperantTable, OneStepRaisesExpectedRewardAfterTheCap) {
   const CurvePoint& reward = curve(cell, "reward", 1);
   EXPECT_NEAR(reward.mean, 1.7 + 0.1 * 0.09, 4 * reward.sd / 1000);
   EXPECT_NEAR(static_cast<double>(cell.totals.at(0).second), 1e5, 4 * 300);
-  EXPECT_EQ(cell.best, std::vector<std::string>{"1"});
+  EXPECT_EQ(cell.best, std::vector<std::string>{"0"});  // whose mean is 2.4 before the cap
+  EXPECT_EQ(cell.reward_prefers, std::vector<std::string>{"1"});
 }
 
 TEST(OperantTable, HasTheBoundAndTheProofButNoExactLockIn) {

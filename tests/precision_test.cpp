@@ -68,11 +68,13 @@ TEST(Precision, TheLimitHoldsAndIsReported) {
   EXPECT_FALSE(result.cells[0].precision.value_or(PrecisionResult{"", false, 0, 0, true, {}, 0}).reached);
 }
 
-// A pilot of 128 agents will often miss the one in 350 whose p_1 ends near 1, and then plans far too few.
+// Nearly all these agents pass at their first step. A pilot of 128 will often miss the one in 270 that takes hundreds,
+// and then plans far too few.
 TEST(Precision, MoreAgentsAreRunIfThePlanFallsShort) {
-  const Result result = run(
-      study("operant", {"precision.metric=p_1", "precision.half_width=0.002", "sweep.seed={from=1, to=12, count=12}"}));
-  for (const CellResult& cell : result.cells) EXPECT_LE(1.96 * cell.metric("p_1").se, 0.002);
+  const Result result =
+      run(study("operant", {"bandit.means=[0.2,0.8]", "bandit.initial=[0.995,0.005]", "precision.metric=steps",
+                            "precision.half_width=0.3", "sweep.seed={from=1, to=12, count=12}"}));
+  for (const CellResult& cell : result.cells) EXPECT_LE(1.96 * cell.metric("steps").se, 0.3);
   EXPECT_TRUE(std::ranges::any_of(result.cells, [](const CellResult& cell) {
     return cell.precision && cell.precision->pilot_agents == 128 && cell.agents > 16 * 128;
   }));

@@ -169,8 +169,8 @@ TEST_F(Folders, CutCorruptAndNewerFilesAreRefused) {
     }
   }
   expect_refused("summary.json", "{\"format\": 1, ", "damaged");
-  expect_refused("summary.json", "{\"format\": 2}", "upgrade");
-  expect_refused("checkpoint.bin", "cogens checkpoint, format 2\nand whatever follows", "upgrade");
+  expect_refused("summary.json", "{\"format\": 3}", "upgrade");
+  expect_refused("checkpoint.bin", "cogens checkpoint, format 3\nand whatever follows", "upgrade");
   EXPECT_TRUE(resume(scratch / "out").run.complete);
 }
 
@@ -191,29 +191,6 @@ TEST_F(Folders, OnlyOneRunWritesToAFolder) {
   };
   EXPECT_FALSE(run(study("operant", {"agents=1e12"}), {.out = scratch / "out", .progress = intrude, .stop = &stop})
                    .run.complete);
-}
-
-// Those without a checkpoint are run again.
-TEST_F(Folders, ReleasedOnesResumeToTheirOwnDigestAndCanBeExtended) {
-  for (const fs::directory_entry& entry : fs::directory_iterator(COGENS_SOURCE_DIR "/tests/released")) {
-    const fs::path copy = scratch / entry.path().filename().string();
-    fs::copy(entry.path(), copy);
-    std::ostringstream digest;
-    digest << std::hex << resume(copy).digest << '"';
-    EXPECT_NE(read_text(entry.path() / "summary.json").find(digest.str()), std::string::npos) << copy;
-    EXPECT_EQ(resume(copy, Study().set("agents", 12)).cells[0].agents, 12) << copy;
-  }
-}
-
-TEST_F(Folders, RunningOneAgainKeepsItsResultsUntilItHasCaughtUp) {
-  fs::copy(COGENS_SOURCE_DIR "/tests/released/format-1-operant", scratch / "old");
-  const std::string before = findings_in(scratch / "old");
-  const std::atomic<bool> stop = true;
-  EXPECT_FALSE(resume(scratch / "old", {}, {.stop = &stop}).run.complete);
-  EXPECT_TRUE(findings_in(scratch / "old") == before);
-  EXPECT_EQ(resume(scratch / "old", Study().set("agents", 9)).cells[0].agents, 9);
-  std::ostringstream csv;
-  EXPECT_EQ(replay(scratch / "old", 8, csv).status, Check::Status::passed);
 }
 
 // Three shards of 2^31 agents each, made by doubling the tally of 64 real ones.

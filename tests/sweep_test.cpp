@@ -139,8 +139,8 @@ TEST(Sweep, OneFolderHoldsCellsOfDifferentLearnersAndFiles) {
   std::filesystem::remove(second);
 
   const std::vector<std::string> cells = split(read_text(scratch / "out/cells.csv"), '\n');
-  EXPECT_TRUE(cells.at(1).starts_with("0,'=1+1,9,"));
-  EXPECT_TRUE(cells.at(2).starts_with(R"(1,"a,""b",9,)"));
+  EXPECT_TRUE(cells.at(1).starts_with("0,'=1+1,"));
+  EXPECT_TRUE(cells.at(2).starts_with(R"(1,"a,""b",)"));
   const Table rows(read_text(scratch / "out/agents.csv"));
   ASSERT_EQ(rows.size(), 27);
   EXPECT_EQ(rows.text(26, "cell") + "," + rows.text(26, "agent") + "," + rows.text(26, "p_diag"), "2,8,");

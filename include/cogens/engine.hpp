@@ -42,6 +42,7 @@ struct Segment {
 struct Shape {
   Kernels kernels;
   u32 outcomes, record_words, curve_words;
+  u32 first_passed_column = 0;  ///< of the records, if they have one
 
   bool operator==(const Shape&) const = default;
 };
@@ -123,6 +124,7 @@ struct Records {
   std::vector<Sums> sums;              ///< by column
   std::vector<u32> time_bins;          ///< by Bins, up to the last that is not empty
   std::vector<OutcomeCount> outcomes;  ///< by outcome
+  std::vector<u32> first_passed;       ///< counts by outcome, if the records have that column
   std::vector<u32> words;              ///< if asked for: column after column, a word an agent
 };
 

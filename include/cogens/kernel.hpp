@@ -60,7 +60,7 @@ struct ScanPlan {
 /// The columns that begin every record. The last two are the low and high words of its hash.
 enum RecordColumn : std::uint8_t {
   outcome_column,
-  time_column,  ///< when the agent converged, or 0 if it did not
+  time_column,  ///< when the agent first converged, or 0 if it did not
   steps_column,
   first_own_column,
 };
@@ -170,6 +170,17 @@ struct RecordWriter {
     hash(word);
   }
 
+  /// An agent that goes on to the horizon has two outcomes: the one that it first passed, and the one in which it ends.
+  /// The record begins with the second, and the hash covers the first, so the digest does not depend on how an agent is
+  /// judged.
+  COGENS_INLINE void put_outcome(const typename L::U& first_passed, const typename L::U& last) {
+    columns.put(last);
+    hash(first_passed);
+  }
+
+  /// The last of such an agent's own columns.
+  COGENS_INLINE void put_first_passed(const typename L::U& first_passed) { columns.put(first_passed); }
+
   COGENS_INLINE void close() {
     const auto words = digest.finish();
     columns.put(words.low);
@@ -182,6 +193,7 @@ struct NoTrace {
   template <class U>
   COGENS_INLINE void put(const U& /*word*/) {}
   COGENS_INLINE void paint(float /*pixel*/) {}
+  COGENS_INLINE void reveal(float /*weight*/) {}
 };
 
 /// A learner's agent: an object made of lane words and floats only, which is saved as it is between passes.

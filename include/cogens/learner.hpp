@@ -18,13 +18,14 @@ inline constexpr double max_horizon = 4e9;  ///< steps
 /// The meaning of a word that an agent writes.
 struct Column {
   enum class Type : std::uint8_t {
-    label,  ///< a whole number that names something
-    index,  ///< the same, or -1 for none
-    count,  ///< a whole number whose total is reported
-    whole,  ///< a whole number whose mean is reported
-    flag,   ///< 0 or 1, whose share is reported
-    fixed,  ///< a multiple of `unit` whose mean is reported
-    real,   ///< the bits of a float, in rows and traces only; the value is `offset` + `unit` times that
+    label,    ///< a whole number that names something
+    index,    ///< the same, or -1 for none
+    outcome,  ///< an index into the outcomes
+    count,    ///< a whole number whose total is reported
+    whole,    ///< a whole number whose mean is reported
+    flag,     ///< 0 or 1, whose share is reported
+    fixed,    ///< a multiple of `unit` whose mean is reported
+    real,     ///< the bits of a float, in rows and traces only; the value is `offset` + `unit` times that
   };
 
   std::string name;
@@ -34,6 +35,13 @@ struct Column {
   bool listed = true;    ///< in agents' rows or, for a curve, in the curves and traces; if not, only statistics use it
   double tolerance = 0;  ///< how far it may be from the reference's, relative to values above 1
   std::vector<std::string> labels = {};  ///< in a trace, what is printed for each number
+  /// The values that it can take, where those are known. A mean's interval allows for any of them.
+  std::optional<Interval> range = {};
+  /// An agent's row has NaN here unless this flag is set; if empty, `among` serves.
+  std::string reached_if = {};
+  std::optional<u32> void_outcome = {};  ///< nor does the row of an agent with this outcome have a value
+
+  [[nodiscard]] const std::string& needed_flag() const { return reached_if.empty() ? among : reached_if; }
 
   [[nodiscard]] double decode(u32 word) const;
   [[nodiscard]] u32 encode(double value) const;
@@ -41,7 +49,7 @@ struct Column {
 
 /// What a step of the reference adds to the trace: the values of a row's columns, and any picture's pixels.
 struct ReferenceTrace {
-  std::vector<double> row, pixels;
+  std::vector<double> row, pixels, hidden;
 };
 
 /// An agent of the `reference` backend. Its outputs are the values of the fast agent's columns.
@@ -86,6 +94,19 @@ struct FitPlan {
   /// Single precision cannot rank the agents at one optimum, so this many of the best are scored again in double.
   std::size_t finalists;
   std::function<double(const std::vector<u32>& record)> log_likelihood;
+  /// Whether an agent with a narrow component has collapsed: whether that component holds too few, or tied, points.
+  std::function<bool(u64 agent, const std::vector<u32>& record)> has_collapsed;
+  std::size_t parameters, points;                           ///< for BIC
+  std::pair<std::vector<double>, std::vector<double>> box;  ///< the corners of the shared points' bounds
+};
+
+/// What the likelihood says of a user's data, to set beside the agents' choice.
+struct Evidence {
+  std::string closest;  ///< the model that it prefers
+  std::string measure;  ///< how, as in "BIC prefers full by 12.3"
+  std::string doubt;    ///< if the data are too few to trust that: why
+  std::string misfit;   ///< if no model describes the data: how the closest one fails
+  double needed_share;  ///< of all agents, for a model to be their choice
 };
 
 /// A learner with every parameter fixed, ready to run on any backend.
@@ -93,9 +114,13 @@ struct Model {
   std::vector<std::string> outcomes;
   u32 failures = 1;                ///< how many of the last outcomes are those of agents that did not converge
   std::vector<u32> best_outcomes;  ///< converging on any other is `wrong`; empty if no outcome is
+  /// The outcomes with the learner's own highest reward, if those are not the best ones.
+  std::vector<u32> preferred_outcomes;
+  bool judged_at_end = false;  ///< see judge_at_end()
 
   std::string time_name;  ///< of the time metric; empty if there is none
   u32 steps_per_time = 1;
+  u32 time_grain = 1;        ///< agents converge only after multiples of this many steps
   u32 horizon = 0;           ///< in steps
   u32 comparable_steps = 0;  ///< over which rounding parts well under 1% of agents from the reference
   bool stops = true;         ///< whether agents can stop before the horizon
@@ -127,7 +152,8 @@ struct Model {
   std::optional<FitPlan> fits;
   std::function<Theory(const std::vector<u32>& marks)> theory;  ///< if the learner has any
 
-  std::optional<DataReport> data;  ///< for a user's file
+  std::optional<DataReport> data;    ///< for a user's file
+  std::optional<Evidence> evidence;  ///< on which model describes that file, if the study chooses one
   std::vector<InputFile> inputs;
 
   template <FastLearner Learner>
@@ -141,6 +167,15 @@ struct Model {
       scans = [](const void* erased) { return Learner::scans(*static_cast<const Params*>(erased)); };
   }
 
+  /// For agents that go on to the horizon once they have converged. Their records end with the outcome that they first
+  /// passed, so this is called after all other columns have been declared.
+  void judge_at_end() {
+    judged_at_end = true;
+    record.push_back({.name = "first_passed", .type = Column::Type::outcome});
+  }
+
+  [[nodiscard]] bool is_failure(std::size_t outcome) const { return outcome + failures >= outcomes.size(); }
+  [[nodiscard]] u32 first_passed_column() const { return judged_at_end ? hash_column() - 1 : 0; }
   [[nodiscard]] u32 record_words() const { return first_own_column + static_cast<u32>(record.size()) + 2; }
   [[nodiscard]] u32 hash_column() const { return record_words() - 2; }
 };
@@ -159,6 +194,8 @@ struct Learner {
   std::vector<std::vector<std::string>> checks;
   /// Reads the keys and builds the model. Throws InputError.
   Model (*prepare)(Settings& settings, u64 seed);
+  /// Turns a key that stands for several cells into a sweep, if the learner has such a key.
+  void (*expand)(Study& study) = nullptr;
 };
 
 const std::vector<Learner>& learners();

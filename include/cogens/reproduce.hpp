@@ -10,7 +10,9 @@ struct Claim {
   std::string theirs;
   std::string ours;  ///< with its standard error or 95% interval
   std::uint64_t agents;
-  std::string verdict;  ///< "reproduced"; "calibrated", if we tuned a constant to it; or "not reproduced"
+  /// "reproduced"; "calibrated", if we tuned a constant to it; "not reproduced"; or "compatible", if a sample is too
+  /// small to tell.
+  std::string verdict;
 };
 
 /// Sizes its ensembles to take about this long. Of the options, it uses `backend`, `threads` and `progress`.

@@ -40,6 +40,8 @@ struct Outcome {
 struct Estimate {
   std::uint64_t n;
   double mean, sd, se;
+  /// At 95%, for the mean. It is wider than the standard error suggests where the sample may have missed rare values.
+  Interval interval = {undefined, undefined};
 };
 
 struct Quantile {
@@ -54,7 +56,8 @@ struct Histogram {
   std::vector<std::uint64_t> counts;
 };
 
-/// The estimate and histogram are over converged agents. The quantiles are over all, with censored agents last.
+/// The time of first convergence. The estimate and histogram are over the agents that have one. The quantiles are over
+/// all, with censored agents last.
 struct TimeMetric {
   std::string name;
   Estimate converged;
@@ -88,7 +91,7 @@ struct Theory {
   std::size_t best_by_reward;
   std::optional<std::size_t> best_by_likelihood;
   std::optional<LockIn> lock_in;
-  double wrong_bound;  ///< on the chance of ending on a wrong outcome
+  double wrong_bound;  ///< on the chance of ending on a wrong outcome; NaN if the reward prefers one
   double threshold;    ///< at which the study counts an agent as wrong, although it might turn back
   std::vector<std::string> broken_assumptions;
   std::vector<CurvePoint> curves;  ///< of the replicator equation
@@ -122,8 +125,9 @@ struct ProofResult {
   std::vector<ProofWindow> windows;
 };
 
-/// The estimate of `wrong` by splitting. It has no figures if it has a problem.
+/// A rare event's chance, by splitting. It has no figures if it has a problem.
 struct RareEstimate {
+  std::string event = "wrong";  ///< in words, if it is not the cell's `wrong`
   std::string problem;
   double share, se;
   Interval interval;
@@ -155,6 +159,10 @@ struct Fit {
   double log_likelihood;
   std::vector<FitComponent> components;
   std::vector<Optimum> optima;  ///< the highest, from the top
+  double bic = undefined;       ///< with the same points, unless it has collapsed
+  /// Among cells that differ only in their components: whether this one has the lowest BIC.
+  std::optional<bool> chosen = {};
+  std::vector<double> low = {}, high = {};  ///< the corners of a uniform component's box, with the same points
 };
 
 /// How a user's file was read, and what classical model selection makes of it.
@@ -164,7 +172,12 @@ struct DataReport {
   std::vector<std::string> notes;  ///< columns and rows that were left out, and why
   std::uint64_t rows = 0, rows_left_out = 0;
   std::vector<std::pair<std::string, double>> bic;  ///< by model, less the smallest
-  double answer_share = 0;  ///< what a model must win to be the answer; 0 if there is none to give
+};
+
+/// How agents that went on to the horizon first converged.
+struct FirstPassage {
+  std::vector<std::pair<std::string, Share>> outcomes;
+  Share wrong;
 };
 
 /// Metrics and shares that belong in one table. That of a quantity and a row is called QUANTITY_ROW.
@@ -177,7 +190,7 @@ struct Breakdown {
 /// How to show a cell to people.
 struct Layout {
   std::vector<std::string> heading_keys;
-  std::string best_remark = "best reward";
+  std::string best_remark = "best";
   std::vector<std::pair<std::string, std::string>> outcome_shares;  ///< beside the outcomes, each with a remark
   std::vector<Breakdown> tables;
 };
@@ -197,16 +210,21 @@ struct CellResult {
   KeyValues study;       ///< its resolved keys, but for those that all cells have in common
   std::uint64_t digest;  ///< the same as if it were run alone
   std::uint64_t agents, steps;
-  std::vector<Outcome> outcomes;  ///< those of agents that did not converge come last
-  std::vector<std::string> best;  ///< empty for a learner that has no `wrong`
-  Share wrong;                    ///< its share and interval are those of `rare`, if that has them
-  TimeMetric time;                ///< without a name, for a study that has none
+  std::vector<Outcome> outcomes;              ///< those of agents that did not converge come last
+  std::vector<std::string> best;              ///< empty for a learner that has no `wrong`
+  Share wrong;                                ///< its share and interval are those of `rare`, if that estimates it
+  std::vector<std::string> reward_prefers;    ///< if the learner's own reward is highest on other outcomes than `best`
+  std::uint64_t converged = 0;                ///< agents whose outcome is no failure
+  std::optional<FirstPassage> first_passage;  ///< if the outcomes are those at the horizon
+  TimeMetric time;                            ///< without a name, for a study that has none
   std::vector<std::pair<std::string, Estimate>> metrics;  ///< over agents, as they ended
   std::vector<std::pair<std::string, Share>> shares;
   std::vector<std::pair<std::string, std::uint64_t>> totals;  ///< such as `capped_steps`
   std::vector<CurvePoint> curves;
   std::optional<DataReport> data;
-  std::string answer;  ///< with `data`: a model, or "undecided"
+  std::string answer;   ///< with `data`: a model, "undecided", or "none" if no model describes the data
+  std::string closest;  ///< the model that the likelihood prefers
+  std::string answer_reason, next_command;
   std::optional<Fit> fit;
   std::optional<Theory> theory;
   std::optional<ProofResult> proof;
@@ -257,11 +275,15 @@ struct Result {
   std::vector<CellResult> cells;  ///< variant by variant, with the last swept key varying fastest
   std::vector<std::pair<std::string, std::vector<Value>>> sweep = {};
   std::vector<std::string> variants = {};
+  /// The other keys that tell cells apart: those that variants set, and defaults that follow the swept keys.
+  std::vector<std::string> following = {};
   std::map<std::string, std::string> files = {};  ///< what a results folder calls its copy of each input file
   std::string study_toml = {};                    ///< which runs it again; with a folder, from there
   std::string agents_npy = {};                    ///< with Options::keep_agents
 
   [[nodiscard]] bool swept() const { return !sweep.empty() || !variants.empty(); }
+  /// A cell's parameters, and its values of the `following` keys. The key `agents` is called `agents_asked`.
+  [[nodiscard]] KeyValues labels(const CellResult& cell) const;
 };
 
 /// The text of summary.json.

@@ -97,10 +97,14 @@ class RuleAgent {
 
   template <class Site, class Out>
   COGENS_INLINE void finish(const Params& params, const Site& site, u32 horizon, Out& out) const {
-    out.put(outcome(params));
+    FirstOutcome now{undecided, 0};
+    params.rule.outcomes(state_, now);
+    const U last = params.stops ? outcome_ : select(outcome_ == U(out_of_range), outcome_, now.found);
+    out.put_outcome(number_of(params, outcome_), number_of(params, last));
     out.put(select(outcome_ == U(out_of_range), 0U, reached_at_));
     out.put(steps_);
     observe(params, site, horizon, out);
+    if (!params.stops) out.put_first_passed(number_of(params, outcome_));
     const auto state = __builtin_bit_cast(Floats, state_);
     for (int i = 0; i < words; ++i) {
       constexpr u32 infinity = 0x7F800000;
@@ -149,8 +153,9 @@ class RuleAgent {
     return check.all_hold;
   }
 
-  COGENS_INLINE U outcome(const Params& params) const {
-    return select(outcome_ == U(out_of_range), U(params.outcomes), min(outcome_, U(params.outcomes + 1)));
+  /// An outcome's place in the model's list.
+  COGENS_INLINE static U number_of(const Params& params, const U& outcome) {
+    return select(outcome == U(out_of_range), U(params.outcomes), min(outcome, U(params.outcomes + 1)));
   }
 
   template <class Site, int... K>
@@ -174,7 +179,7 @@ class RuleAgent {
         State next = state_;
         params.rule.step(next, draws[K]...);
         accept(params, next, step + 1);
-        trace.put(outcome(params));
+        trace.put(number_of(params, outcome_));
       });
     }
   }

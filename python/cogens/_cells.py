@@ -34,26 +34,47 @@ def time_name(cell: Keys) -> str | None:
 def censored_share(cell: Keys) -> float:
     """Of the agents that did not converge, for whatever reason."""
     name = time_name(cell)
-    return float(1 - cell["metrics"][name]["n"] / cell["agents"]) if name and cell["agents"] else 0
+    return (
+        float(1 - cell.get("converged", cell["metrics"][name]["n"]) / cell["agents"]) if name and cell["agents"] else 0
+    )
 
 
 def shares(cell: Keys) -> dict[str, Any]:
     return {**cell.get("shares", {}), **cell["outcomes"], **({"wrong": cell["wrong"]} if "wrong" in cell else {})}
 
 
+def fit_figures(cell: Keys) -> dict[str, float]:
+    """Those of a mixture's best fit. They compare between cells only if all agents have the same points."""
+    fit = cell.get("fit", {})
+    if "bic" not in fit or fit["collapsed"]:
+        return {}
+    return {"best_log_likelihood": number(fit["log_likelihood"]), "bic": number(fit["bic"])}
+
+
+def names_in(cells: list[Keys]) -> list[str]:
+    """Of all that `estimate` knows."""
+    return list(
+        dict.fromkeys(key for cell in cells for key in (*fit_figures(cell), *shares(cell), *cell.get("metrics", {})))
+    )
+
+
 def check_name(cells: list[Keys], name: str) -> None:
-    known = dict.fromkeys(key for cell in cells for key in (*shares(cell), *cell.get("metrics", {})))
+    known = names_in(cells)
     if name not in known:
-        raise InputError(f"this result has no share or metric {name}; choose one of {', '.join(list(known)[:40])}")
+        raise InputError(f"this result has no share or metric {name}; choose one of {', '.join(known[:40])}")
 
 
 def estimate(cell: Keys, name: str) -> Estimate:
     """A share, or a metric's mean. `wrong` is undefined where no agent converged, since 0 would mislead."""
     if (share := shares(cell).get(name)) and cell["agents"] and not (name == "wrong" and censored_share(cell) == 1):
         return Estimate(number(share["share"]), *map(number, share["interval"]))
+    if (exact := fit_figures(cell).get(name)) is not None:
+        return Estimate(exact, exact, exact)
     metric = cell.get("metrics", {}).get(name, {})
     mean = number(metric.get("mean"))
-    half = interval_factor(metric["n"]) * number(metric["se"]) if metric.get("n", 0) > 1 else math.nan
+    if "interval" in metric:
+        return Estimate(mean, *map(number, metric["interval"]))
+    half = interval_factor(metric["n"]) * number(metric["se"]) if metric.get("n", 0) > 1 else math.nan  # format 1
     return Estimate(mean, mean - half, mean + half)
 
 
@@ -63,6 +84,19 @@ def headline(cell: Keys) -> str:
         return "wrong"
     probe = "patterns" in cell.get("metrics", {})
     return "patterns" if probe else str(next(iter(cell["outcomes"])))
+
+
+def varying(cells: list[Keys]) -> list[str]:
+    """The names of the figures that best tell these cells apart. If none does, it is their headline."""
+
+    def varies(name: str) -> bool:
+        return len({str(estimate(cell, name).value) for cell in cells}) > 1
+
+    ran = [cell for cell in cells if cell["agents"]] or cells
+    first = dict.fromkeys(
+        name for cell in ran for name in (*fit_figures(cell), headline(cell), time_name(cell)) if name
+    )
+    return list(filter(varies, first)) or list(filter(varies, names_in(ran)))[:1] or [headline(ran[0])]
 
 
 def value_text(value: Any) -> str:

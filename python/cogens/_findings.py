@@ -3,21 +3,21 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 
-from cogens._cells import CENSORED, UNFINISHED, censored_share, estimate, headline, label, number, shares, time_name
+from cogens._cells import CENSORED, censored_share, estimate, fit_figures, headline, label, number, shares, time_name
 from cogens._core import percent, with_error
 from cogens._result import Result
 from cogens._study import Keys
 
 _MOST_TOLD = 8  # cells, one by one
-_FATES = {
-    "censored": "had not converged by the horizon",
-    "diverged": "diverged",
-    "collapsed": "collapsed a component onto tied values",
+_FATES = {"censored": "had not converged by the horizon", "diverged": "diverged"}
+_MIXTURE_FATES = {"fitted": "fitted the mixture", "collapsed": "shrank a component onto too few points, or tied ones"}
+_ARTAS_FATES = {
     "art_timeout": "ran out of iterations while finding the letters",
     "as_timeout": "ran out of trials while placing them",
     "solved": "spelt the word",
-    "fitted": "fitted the mixture",
+    "probed": "finished the probe",
 }
 
 
@@ -44,19 +44,25 @@ def heading(result: Result) -> str:
     return f"{', '.join(learners)}: {agents:,} agents" + (f" in {len(cells):,} cells" if len(cells) > 1 else "")
 
 
-def _outcomes(cell: Keys) -> Iterator[str]:
+def _quoted(names: list[str]) -> str:
+    return " and ".join(f"“{name}”" for name in names)
+
+
+def _outcomes(cell: Keys, keys: Keys) -> Iterator[str]:
+    fates = _FATES | (_ARTAS_FATES if keys["learner"] == "artas" else {})
+    fates |= _MIXTURE_FATES if "models.components" in keys else {}
     reached = sorted(
         (item for item in cell["outcomes"].items() if item[1]["count"]), key=lambda item: -item[1]["count"]
     )
     if censored_share(cell) == 1:
         yield "No agent converged, so this study does not say which outcome wins, or how often it is wrong."
     for rank, (name, share) in enumerate(reached):
-        if rank < 3 or name in UNFINISHED:
+        if rank < 3 or name in fates:
             best = ", the best one" if name in cell.get("best", []) else ""
-            yield f"{share_text(share)} of the agents {_FATES.get(name, f'converged on “{name}”{best}')}."
-    if rarer := [name for name, _ in reached[3:] if name not in UNFINISHED]:
+            yield f"{share_text(share)} of the agents {fates.get(name, f'converged on “{name}”{best}')}."
+    if rarer := [name for name, _ in reached[3:] if name not in fates]:
         yield f"Rarer outcomes that were reached: {len(rarer):,}."
-    if "clean" in cell.get("shares", {}):
+    if keys["learner"] == "artas" and "clean" in cell.get("shares", {}):
         yield f"{share_text(cell['shares']['clean'])} spelt it with no letter confused."
 
 
@@ -65,11 +71,16 @@ def _wrong(cell: Keys) -> Iterator[str]:
         return
     rare, theory = cell.get("rare"), cell.get("theory", {})
     capped = f", and {cell['capped_steps']:,} of {cell['steps']:,} steps were capped" if "capped_steps" in cell else ""
-    method = ", by splitting" if rare and not rare["problem"] else ""
+    counts_wrong = rare and not rare["problem"] and rare.get("event", "wrong") == "wrong"
+    method = ", by splitting" if counts_wrong else ""
     yield (
         f"The share that converged on another outcome than the best is {share_text(cell['wrong'])}{method}; "
         f"{percent(censored_share(cell))} did not converge{capped}."
     )
+    if first := cell.get("first_passage"):
+        yield f"That is at the horizon. At their first passage, {share_text(first['wrong'])} were wrong."
+    if preferred := cell.get("reward_prefers"):
+        yield f"The learner's own reward prefers {_quoted(preferred)}, which is not the best."
     if rare and rare["problem"]:
         yield f"Splitting gave no figure: {rare['problem']}"
     if (exact := theory.get("lock_in", {}).get("exact")) is not None:
@@ -87,10 +98,15 @@ def _time(cell: Keys) -> Iterator[str]:
 
 
 def _data(cell: Keys) -> Iterator[str]:
-    if cell.get("answer") == "undecided":
-        yield "The answer is undecided: no model won enough of the agents."
-    elif "answer" in cell:
-        yield f"The answer is that “{cell['answer']}” describes the data."
+    if answer := cell.get("answer"):
+        yield {
+            "undecided": "The answer is undecided.",
+            "none": f"None of the models describes the data. The closest is “{cell.get('closest')}”.",
+        }.get(answer, f"The answer is that “{answer}” describes the data.")
+    if reason := cell.get("answer_reason"):
+        yield reason
+    if command := cell.get("next_command"):
+        yield f"Try next: {command}"
     if data := cell.get("data"):
         left_out = f"; {data['rows_left_out']:,} with a missing value were left out" if data["rows_left_out"] else ""
         yield f"The data are {data['rows']:,} rows of {', '.join(data['columns'])}{left_out}."
@@ -127,6 +143,8 @@ def _proof(cell: Keys) -> Iterator[str]:
 
 
 def _figure(cell: Keys, name: str) -> str:
+    if name in fit_figures(cell):
+        return f"{fit_figures(cell)[name]:.1f}"
     return share_text(shares(cell)[name]) if name in shares(cell) else mean_text(cell["metrics"][name])
 
 
@@ -147,13 +165,20 @@ def _in_brief(cell: Keys) -> str:
     name = headline(cell)
     if proof := cell.get("proof"):
         finding = f"{proof['verdict']} for the exact identity, and {proof['reward_rises']['verdict']} for eq. 26"
+    elif fit_figures(cell):
+        finding = f"log-likelihood {_figure(cell, 'best_log_likelihood')}, BIC {_figure(cell, 'bic')}"
     else:
         finding = "no agent converged" if math.isnan(estimate(cell, name).value) else f"{_figure(cell, name)} {name}"
+    if preferred := cell.get("reward_prefers"):
+        finding += f"; the reward prefers {_quoted(preferred)}"
     return f"{label(cell['parameters'])}: {finding}."
 
 
 def _sweep(cells: list[Keys]) -> Iterator[str]:
     few = len(cells) <= _MOST_TOLD
+    for cell in [cell for cell in cells if cell.get("fit", {}).get("chosen")][:_MOST_TOLD]:
+        yield f"BIC chooses {label(cell['parameters'])}."
+        yield from _fit(cell)
     yield from map(_in_brief, cells if few else [])
     if few and all("proof" in cell for cell in cells):
         return
@@ -167,6 +192,8 @@ def _sweep(cells: list[Keys]) -> Iterator[str]:
             + " The others are not counted as wrong."
             * any("wrong" in cell for cell in cells)
         )
+    if not few and (misled := sum("reward_prefers" in cell for cell in cells)):
+        yield f"The learner's own reward prefers another outcome than the best in {misled:,} of the cells."
     if capped := sum(cell.get("capped_steps", 0) > 0 for cell in cells):
         yield f"Steps were capped in {capped:,} of the cells."
     if verdicts := Counter(cell["proof"]["verdict"] for cell in cells if "proof" in cell):
@@ -180,10 +207,12 @@ def findings(result: Result) -> list[str]:
     """Sentences, of which the first matter most."""
     run = result.summary["run"]
     sentences = [] if run["complete"] else ["This run is incomplete: the figures are of the agents that have run."]
+    if result.summary["format"] == 1:
+        sentences.append("These are an older cogens's conclusions. `cogens resume` on the folder draws them again.")
     if "shard" in run:
         sentences.append(f"This is only shard {run['shard']['index']} of {run['shard']['count']}, counted from 0.")
     ran = [cell for cell in result.summary["cells"] if cell["agents"]]
     if len(result.summary["cells"]) > 1:
         return [*sentences, *_sweep(ran)]
-    parts = _proof, _data, _outcomes, _wrong, _time, _fit, _precision
+    parts = _proof, _data, partial(_outcomes, keys=result.settings()), _wrong, _time, _fit, _precision
     return sentences + [sentence for cell in ran for part in parts for sentence in part(cell)]

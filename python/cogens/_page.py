@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from cogens._cells import censored_share, headline, number, shares, time_name, value_text
+from cogens._cells import censored_share, fit_figures, headline, number, shares, time_name, value_text
 from cogens._findings import chance, findings, heading, interval_text, mean_text
 from cogens._result import Result
 from cogens._study import Keys
@@ -28,8 +28,13 @@ def share_table(title: str, named: Keys, most_rows: int) -> str:
     return table([title, "agents", "share", "95% interval"], rows, most_rows)
 
 
-def _cell_row(index: int, cell: Keys) -> dict[str, str]:
-    row = {"cell": str(index), **{key: value_text(x) for key, x in cell["parameters"].items()}}
+def _cell_row(result: Result, index: int) -> dict[str, str]:
+    cell, keys = result.cell(index), result.settings(index)
+    labels = cell["parameters"] | {key: keys.get(key, "") for key in result.summary.get("following", [])}
+    row = {
+        "cell": str(index),
+        **{"agents asked" if key == "agents" else key: value_text(x) for key, x in labels.items()},
+    }
     row["agents"] = f"{cell['agents']:,}"
     if not cell["agents"]:
         return row
@@ -45,6 +50,10 @@ def _cell_row(index: int, cell: Keys) -> dict[str, str]:
         row["capped steps"] = f"{cell['capped_steps']:,}"
     if "fit" in cell:
         row["best log-likelihood"] = f"{number(cell['fit']['log_likelihood']):.3f}"
+    if "bic" in fit_figures(cell):
+        row["BIC"] = f"{fit_figures(cell)['bic']:.1f}" + " (chosen)" * cell["fit"].get("chosen", False)
+    if "reward_prefers" in cell:
+        row["reward prefers"] = ", ".join(cell["reward_prefers"])
     if "answer" in cell:
         row["answer"] = cell["answer"]
     if "proof" in cell:
@@ -57,7 +66,7 @@ def main_table(result: Result, most_rows: int) -> str:
     cells = result.summary["cells"]
     if len(cells) == 1:
         return share_table("outcome", cells[0]["outcomes"], most_rows)
-    rows = [_cell_row(index, cell) for index, cell in enumerate(cells)]
+    rows = [_cell_row(result, index) for index in range(len(cells))]
     header = list(dict.fromkeys(name for row in rows for name in row))
     return table(header, [[row.get(name, "") for name in header] for row in rows], most_rows)
 

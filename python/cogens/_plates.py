@@ -8,10 +8,10 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 
 from cogens import figures
-from cogens._cells import headline, label, shares, time_name
+from cogens._cells import label, shares, time_name, varying
 from cogens._result import Result
-from cogens.figures._ensemble import models, quantities
-from cogens.figures._sweeps import chosen, is_numeric, swept
+from cogens.figures._ensemble import clock, models, quantities
+from cogens.figures._sweeps import FIT_TITLES, chosen, is_numeric, swept
 
 _MOST_ALIKE = 6  # figures that differ only in their cells
 _MOST_TRACED = 200_000  # steps
@@ -38,8 +38,8 @@ def _proof(result: Result, cell: int) -> Iterator[Plate]:
     )
 
 
-def _points(result: Result) -> Iterator[Plate]:
-    cell, keys = result.cell(), result.settings()
+def _points(result: Result, index: int = 0) -> Iterator[Plate]:
+    cell, keys = result.cell(index), result.settings(index)
     if "data.mode" not in keys:
         return
     dimensions = len(keys.get("data.columns", [])) or keys["data.dimensions"]
@@ -49,10 +49,14 @@ def _points(result: Result) -> Iterator[Plate]:
     shapes = "densities" if dimensions == 1 else "ellipses of two standard deviations"
     if "fit" in cell:
         yield Plate(
-            "mixture", f"The best fit, as {shapes} with weights, over {points}.", partial(figures.mixture, result)
+            "mixture",
+            f"The best fit, as {shapes} with weights, over {points}.",
+            partial(figures.mixture, result, cell=index),
         )
         if cell["fit"]["optima"]:
-            yield Plate("optima", "The highest optima, with 95% intervals.", partial(figures.optima, result))
+            yield Plate(
+                "optima", "The highest optima, with 95% intervals.", partial(figures.optima, result, cell=index)
+            )
         return
     yield Plate("data", f"{points.capitalize()}.", partial(figures.data, result))
     if keys["learner"] == "oldl" and "theory" in cell:
@@ -60,6 +64,9 @@ def _points(result: Result) -> Iterator[Plate]:
         yield Plate(
             "candidates", f"The candidates, with Gaussians as {shapes}.{bold}", partial(figures.candidates, result)
         )
+        if cell["steps"] <= _MOST_TRACED * cell["agents"] and len(cell["outcomes"]) <= len(result.candidates):
+            caption = "One agent's probabilities of the candidates within the commonest model."
+            yield Plate("within", caption, partial(figures.candidate_probabilities, result))
 
 
 def _curves(result: Result) -> Iterator[Plate]:
@@ -93,10 +100,13 @@ def _curves(result: Result) -> Iterator[Plate]:
 
 def _word_hunt(result: Result) -> Iterator[Plate]:
     cell, keys = result.cell(), result.settings()
-    if keys["learner"] != "artas" or keys["probe.enabled"] or cell["steps"] > _MOST_TRACED * cell["agents"]:
+    if keys["learner"] != "artas" or cell["steps"] > _MOST_TRACED * cell["agents"]:
         return
     outcome, commonest = max(cell["outcomes"].items(), key=lambda item: item[1]["count"])
     trace = result.replay(agent := commonest["examples"][0])
+    if keys["probe.enabled"]:
+        yield Plate("patterns", f"Agent {agent}: the patterns that it has learned.", partial(figures.templates, trace))
+        return
     plates: list[tuple[str, str, Callable[..., Axes]]] = [
         ("vigilance", "the vigilance and the critic's error in each hunt", figures.art_trace),
         ("gains", "the gains D1 and D2", partial(figures.art_trace, columns=("d1", "d2"))),
@@ -133,27 +143,31 @@ def _sweep(result: Result) -> Iterator[Plate]:
             yield Plate(f"{plate.name}-{index}", f"{label(cells[index]['parameters'])}. {plate.caption}", plate.draw)
     if 0 < len(proofs) == len(cells) <= _MOST_ALIKE:
         return
+    fits = [index for index, cell in enumerate(cells) if cell.get("fit", {}).get("chosen")]
+    if len(fits) == 1:
+        yield from _points(result, fits[0])
     keys = sorted(axes, key=lambda key: (not is_numeric(axes[key]), -len(axes[key])))
     is_map = len(keys) > 1 and min(len(axes[key]) for key in keys[:2]) > 3
     fixed = keys[2:]
-    names = dict.fromkeys(
-        name for cell in cells if cell["agents"] for name in (headline(cell), time_name(cell)) if name
-    )
     for part, values in enumerate(islice(product(*(axes[key] for key in fixed)), _MOST_ALIKE)):
         where = dict(zip(fixed, values, strict=True))
         at, suffix = (f", at {label(where)}", f"-{part}") if where else ("", "")
-        for place, name in enumerate(names):
-            if not any(name in (headline(cell), time_name(cell)) for cell in chosen(result, where)):
-                continue
+        for place, name in enumerate(varying(chosen(result, where))):
             what = f"The share “{name}”" if any(name in shares(cell) for cell in cells) else f"The mean of {name}"
+            what, intervals = (f"The {FIT_TITLES[name]}", "") if name in FIT_TITLES else (what, ", with 95% intervals")
             if is_map:
                 draw = partial(figures.heat_map, result, x=keys[0], y=keys[1], value=name, where=where)
                 yield Plate(f"map-{place}{suffix}", f"{what} in each cell{at}.", draw)
             draw = partial(figures.sweep_lines, result, x=keys[0], value=name, where=where)
-            yield Plate(f"lines-{place}{suffix}", f"{what}, with 95% intervals{at}.", draw)
+            yield Plate(f"lines-{place}{suffix}", f"{what}{intervals}{at}.", draw)
         if "learning.rate" in keys[:2] and not is_map and any("theory" in cell for cell in chosen(result, where)):
             caption = f"Wrong lock-ins, with 95% intervals, beside the theory for agents that never stop{at}."
             yield Plate(f"lock-in{suffix}", caption, partial(figures.lock_in, result, where=where))
+    for quantity in "reward", "log_likelihood":
+        alike = len(cells) <= _MOST_ALIKE and len({clock(result, i)[0] for i in range(len(cells))}) == 1
+        if alike and all(quantity in quantities(result, index) for index in range(len(cells))):
+            draw = partial(figures.curve, result, quantity, cell=range(len(cells)))
+            yield Plate(quantity, f"The mean {quantity.replace('_', '-')} over time, in each cell.", draw)
 
 
 def plates(result: Result) -> list[Plate]:

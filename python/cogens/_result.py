@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,7 +29,7 @@ class Trace(NamedTuple):
     steps: NDArray[np.void]
     """The columns of `cogens replay`, as a structured array."""
     pictures: dict[str, NDArray[np.float64]]
-    """What it learned, as pixels from 0 to 1: the templates of ART-AS."""
+    """What it learned, as pixels from 0 to 1: the templates of ART-AS, or the patterns of its probe."""
     checked: bool
     """Whether there was a stored record to compare its end with. A mismatch raises RuntimeError."""
 
@@ -169,6 +170,46 @@ class Result:
     def settings(self, cell: int = 0) -> dict[str, Any]:
         """Every key of one cell, resolved, by its dotted name."""
         return {**self.summary["study"], **self.cell(cell).get("study", {})}
+
+    def _fitted_cell(self, cell: int | None) -> int:
+        """The cell that was named, or else the only one, or the one that BIC chose."""
+        if cell is None:
+            cells = self.summary["cells"]
+            chosen = [i for i, one in enumerate(cells) if one.get("fit", {}).get("chosen") or len(cells) == 1]
+            if len(chosen) != 1:
+                raise InputError(f"this result has {len(cells)} cells, and no single chosen fit; name one with cell=")
+            cell = chosen[0]
+        if "fit" not in self.cell(cell):
+            raise InputError(f"cell {cell} has no fitted mixture; that needs a mixture, and an agent that ends well")
+        return cell
+
+    def fit(self, cell: int | None = None) -> dict[str, Any]:
+        """A mixture's best fit: by default that of the number of components that BIC chose."""
+        return dict(self.cell(self._fitted_cell(cell))["fit"])
+
+    def responsibilities(self, points: Any = None, *, cell: int | None = None) -> NDArray[np.float64]:
+        """The chance that each point is of each component of `fit()`, with a row a point. NaN if a value is missing.
+
+        The points are a DataFrame or an array. By default they are the rows that were fitted.
+        """
+        from cogens import _mixture
+
+        cell = self._fitted_cell(cell)
+        columns, keys = self.cell(cell).get("data", {}).get("columns", []), self.settings(cell)
+        if points is None:
+            if keys["data.mode"] != "shared":
+                raise InputError("each agent of this study had points of its own; give the points to assign")
+            with self._alone(cell, {}) as study:
+                points = _core.scene_of(study, sys.maxsize).points
+        points = _mixture.points_in(points, columns, len(columns) or keys["data.dimensions"])
+        return _mixture.responsibilities(self.fit(cell), points)
+
+    def predict(self, points: Any = None, *, cell: int | None = None) -> NDArray[np.int64]:
+        """The likeliest component of each point, as its place in `fit()`, or -1 if its responsibilities are NaN."""
+        import numpy as np
+
+        chances = self.responsibilities(points, cell=cell)
+        return np.where(np.isnan(chances).any(axis=1), -1, chances.argmax(axis=1))
 
     @contextmanager
     def _alone(self, cell: int, changes: Keys) -> Iterator[_core.Study]:

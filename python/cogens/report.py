@@ -3,7 +3,6 @@
 import argparse
 import base64
 import io
-import os
 import shlex
 import sys
 from collections.abc import Sequence
@@ -69,19 +68,10 @@ def _details(result: Result) -> str:
     return f"<details><summary>All means and shares</summary>\n{tables}</details>\n"
 
 
-def _study_file(result: Result) -> str:
-    """A folder without a study.toml has one cell, whose keys are all in its summary."""
-    if (text := result._file("study.toml")) or not result.folder:
-        return text.decode(errors="replace")
-    copies = f"{result.folder}{os.sep}"
-    keys = (
-        (key, x.removeprefix(copies) if isinstance(x, str) else x) for key, x in _core.stored_keys(result.folder, 0)
-    )
-    return "".join(f"{key} = {_core.to_toml(value)}\n" for key, value in keys)
-
-
 def _rerun(result: Result) -> str:
-    summary = result.summary
+    summary, study = result.summary, result._file("study.toml").decode(errors="replace")
+    if not study:
+        return "<p>The folder has lost its <code>study.toml</code>. <code>cogens resume</code> writes it again.</p>\n"
     place = " in the results folder, beside any input files" if result.folder else ""
     if result._data_npy:
         place = ", with <code>data.file</code> naming a file of the same points"
@@ -93,7 +83,7 @@ def _rerun(result: Result) -> str:
     return (
         f"<p>Save the study below as <code>study.toml</code>{place}, and run:</p>\n"
         f'<pre id="command">{shlex.join(command)}</pre>\n{digest if is_whole(summary) else unfinished}'
-        f'<pre id="study">{escape(_study_file(result))}</pre>\n'
+        f'<pre id="study">{escape(study)}</pre>\n'
     )
 
 

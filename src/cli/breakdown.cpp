@@ -14,7 +14,7 @@ std::string figure(const CellResult& cell, const std::string& name) {
   }
   for (const auto& [its_name, estimate] : cell.metrics) {
     if (its_name != name || estimate.n == 0) continue;
-    return with_error(estimate.mean, estimate.se);
+    return with_interval(estimate);
   }
   return "none";
 }

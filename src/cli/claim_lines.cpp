@@ -17,8 +17,9 @@ std::string claim_lines(const std::vector<Claim>& claims) {
     text += paper + "\n" + aligned(rows) + "\n";
   }
   return text +
-         "Means have their standard errors, and shares their 95% intervals. A figure agrees if at least 1% of samples\n"
-         "of the paper's size would be as extreme. `calibrated` means that we chose constants to make it agree.\n";
+         "Means have their standard errors, and shares their 95% intervals. `calibrated` means that we chose constants "
+         "to\n"
+         "make a figure agree. `compatible` means that it does not disagree, but that a sample is too small to tell.\n";
 }
 
 std::string claims_json(const std::vector<Claim>& claims) {

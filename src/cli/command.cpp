@@ -192,7 +192,7 @@ Exit verify_command(const Arguments& arguments) {
       const char* status = check.status == Check::Status::passed   ? "ok"
                            : check.status == Check::Status::failed ? "FAILED"
                                                                    : "skipped";
-      std::cout << fmt::format("  {:<8}{:<18} {}\n", status, check.name, check.detail) << std::flush;
+      std::cout << fmt::format("  {:<8}{:<20} {}\n", status, check.name, check.detail) << std::flush;
     }
   }
   std::cout << fmt::format("verify: {} passed, {} failed, {} skipped\n", counts[Check::Status::passed],

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "results/text.hpp"
@@ -39,7 +40,9 @@ std::string fit_lines(const Fit& fit) {
   text += fmt::format("The best fit: agent {}, log-likelihood {:.3f}\n", fit.agent, fit.log_likelihood);
   if (!fit.same_points) text += "  That is on its own points. To compare optima, set data.mode to \"shared\".\n";
   if (fit.collapsed)
-    text += "  Every agent COLLAPSED onto tied values, where the likelihood has no bound. Try fewer components.\n";
+    text +=
+        "  Every agent COLLAPSED onto too few or tied points, where the likelihood has no bound. Try fewer "
+        "components.\n";
   std::vector<std::vector<std::string>> rows{{"component", "weight", "mean", "covariance"}};
   for (const FitComponent& component : fit.components) {
     rows.push_back({component.kind, fmt::format("{:.4f}", component.weight), mean_text(component), ""});
@@ -49,6 +52,25 @@ std::string fit_lines(const Fit& fit) {
     }
   }
   return text + aligned(rows);
+}
+
+std::string chosen_fit_lines(const Result& result) {
+  constexpr int most_shown = 3;
+  std::string text;
+  int shown = 0;
+  for (std::size_t index = 0; index < result.cells.size() && shown < most_shown; ++index) {
+    const std::optional<Fit>& fit = result.cells[index].fit;
+    if (!fit || fit->chosen != true) continue;
+    const std::size_t count = fit->components.size();
+    const bool largest = std::ranges::none_of(
+        result.cells, [&](const CellResult& other) { return other.fit && other.fit->components.size() > count; });
+    text += fmt::format("\nBIC chooses cell {}, with {} component{}: BIC {:.1f}\n{}\n{}", index, count,
+                        count == 1 ? "" : "s", fit->bic,
+                        largest ? "  That is the most that was tried; raise models.max_components to try more.\n" : "",
+                        fit_lines(*fit));
+    ++shown;
+  }
+  return text;
 }
 
 }  // namespace cogens::cli

@@ -54,6 +54,16 @@ std::string data_lines(const DataReport& data) {
   return text;
 }
 
+std::string first_passage_line(const CellResult& cell, const FirstPassage& first) {
+  std::vector<std::string> parts;
+  for (const auto& [name, share] : first.outcomes) {
+    if (first.outcomes.size() <= most_outcomes)
+      parts.push_back(fmt::format("{} {}", printable(name), percent(share.share)));
+  }
+  if (!cell.best.empty()) parts.push_back("wrong " + with_interval(first.wrong));
+  return fmt::format("  Those are at the horizon. At first passage: {}\n", fmt::join(parts, ", "));
+}
+
 std::string outcome_table(const CellResult& cell) {
   std::vector<Outcome> winners(cell.outcomes.begin(), cell.outcomes.end() - 1);
   if (winners.size() > most_outcomes)
@@ -75,8 +85,15 @@ std::string outcome_table(const CellResult& cell) {
     text += fmt::format("  and {} rarer ones, which --json lists\n", winners.size() - most_outcomes);
   text += share_line(cell.outcomes.back().name, cell.outcomes.back().agents, "");
   if (!cell.best.empty()) {
-    text += share_line("wrong", cell.rare ? cell.rare->plain : cell.wrong,
-                       cell.time.converged.n == 0 ? "but no agent converged" : "converged, not on the best");
+    const bool split = cell.rare && cell.rare->event == "wrong";
+    text += share_line("wrong", split ? cell.rare->plain : cell.wrong,
+                       cell.converged == 0 ? "but no agent converged" : "converged, not on the best");
+  }
+  if (cell.first_passage) text += first_passage_line(cell, *cell.first_passage);
+  if (!cell.reward_prefers.empty()) {
+    text += printable(fmt::format("  With these settings the learner's own reward is highest on {:.200}.",
+                                  fmt::to_string(fmt::join(cell.reward_prefers, " and ")))) +
+            "\n";
   }
   for (const auto& [name, remark] : cell.layout.outcome_shares) {
     text += share_line(name, cell.share(name), remark);
@@ -128,12 +145,8 @@ std::string time_lines(const TimeMetric& time) {
 
 std::string answer_lines(const CellResult& cell, const DataReport& data) {
   std::string text = fmt::format("answer: {}\n", printable(cell.answer));
-  if (cell.answer == "undecided") {
-    text +=
-        fmt::format("  No model won {:g}% of the agents: {}. The leader is not an answer.\n", 100 * data.answer_share,
-                    cell.outcomes.back().agents.share > 0.5 ? "most did not converge within the horizon"
-                                                            : "the models are too close at this rate");
-  }
+  text += "  " + printable(cell.answer_reason) + "\n";
+  if (!cell.next_command.empty()) text += "  Next, try: " + printable(cell.next_command) + "\n";
   if (data.bic.empty()) return text;
   std::vector<std::string> scores;
   scores.reserve(data.bic.size());
@@ -145,7 +158,7 @@ std::string measured_lines(const CellResult& cell) {
   std::string text = "\n" + outcome_table(cell);
   if (!cell.time.name.empty() && !cell.proof) text += "\n" + time_lines(cell.time);
   for (const Breakdown& table : cell.layout.tables) text += "\n" + breakdown_lines(cell, table);
-  if (!cell.layout.tables.empty()) text += "  Means have their standard errors, and shares their 95% intervals.\n";
+  if (!cell.layout.tables.empty()) text += "  Means and shares have their 95% intervals.\n";
   return text;
 }
 
@@ -204,7 +217,7 @@ std::string report(const Result& result) {
     if (told.insert(lines).second) text += lines;
   }
   if (result.swept()) {
-    text += "\n" + sweep_lines(result);
+    text += "\n" + sweep_lines(result) + chosen_fit_lines(result);
   } else if (const CellResult& cell = result.cells.front(); cell.agents > 0) {
     text += measured_lines(cell) + explained_lines(cell);
   }

@@ -1,6 +1,7 @@
 #include "cli/sweep_lines.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -17,6 +18,7 @@ using Row = std::vector<std::pair<std::string, std::string>>;
 std::string value_text(const Value& value) {
   const auto* text = std::get_if<std::string>(&value);
   const auto* real = std::get_if<double>(&value);
+  if (const auto* names = std::get_if<std::vector<std::string>>(&value)) return printable(counted_names(*names));
   return printable(real != nullptr ? fmt::format("{:.6g}", *real)
                                    : fmt::format("{:.40}", text != nullptr ? *text : to_toml(value)));
 }
@@ -29,18 +31,24 @@ void add_shares(const CellResult& cell, Row& row) {
       row.emplace_back(printable(outcome.name),
                        headline ? with_interval(outcome.agents) : percent(outcome.agents.share));
   }
-  if (cell.rare && cell.rare->problem.empty()) {
+  if (cell.rare && cell.rare->event == "wrong" && cell.rare->problem.empty()) {
     row.emplace_back(
         "wrong", fmt::format("{} ({} to {})", probability(cell.wrong.share, 3), probability(cell.wrong.interval[0], 3),
                              probability(cell.wrong.interval[1], 3)));
   } else if (!cell.best.empty()) {
-    row.emplace_back("wrong", cell.time.converged.n == 0 ? "none converged" : with_interval(cell.wrong));
+    row.emplace_back("wrong", cell.converged == 0 ? "none converged" : with_interval(cell.wrong));
   }
+  if (cell.first_passage && !cell.best.empty())
+    row.emplace_back("at first passage", percent(cell.first_passage->wrong.share));
+  if (!cell.reward_prefers.empty())
+    row.emplace_back("reward prefers",
+                     printable(fmt::format("{:.40}", fmt::to_string(fmt::join(cell.reward_prefers, " or ")))));
 }
 
-Row row_of(std::size_t index, const CellResult& cell) {
+Row row_of(const Result& result, std::size_t index) {
+  const CellResult& cell = result.cells[index];
   Row row{{"cell", fmt::to_string(index)}};
-  for (const auto& [key, value] : cell.parameters) row.emplace_back(key, value_text(value));
+  for (const auto& [key, value] : result.labels(cell)) row.emplace_back(key, value_text(value));
   row.emplace_back("agents", grouped(cell.agents));
   if (cell.agents == 0) return row;
   add_shares(cell, row);
@@ -48,8 +56,14 @@ Row row_of(std::size_t index, const CellResult& cell) {
   if (const Estimate& time = cell.time.converged; !cell.time.name.empty() && time.n > 0)
     row.emplace_back(cell.time.name, with_error(time.mean, time.se));
   if (cell.fit) row.emplace_back("best log-likelihood", fmt::format("{:.3f}", cell.fit->log_likelihood));
+  if (cell.fit && cell.fit->same_points) {
+    row.emplace_back("BIC", cell.fit->collapsed
+                                ? "collapsed"
+                                : fmt::format("{:.1f}{}", cell.fit->bic, cell.fit->chosen == true ? ", lowest" : ""));
+  }
   if (cell.proof) row.emplace_back("proof", cell.proof->identity.word);
   if (!cell.answer.empty()) row.emplace_back("answer", printable(cell.answer));
+  if (!cell.answer.empty()) row.emplace_back("closest", printable(cell.closest));
   if (const std::optional<PrecisionResult>& precision = cell.precision) {
     row.emplace_back("precision", half_width_text(precision->half_width, precision->relative) +
                                       (precision->reached ? "" : ", not reached"));
@@ -68,7 +82,7 @@ std::string sweep_lines(const Result& result) {
   std::vector<std::vector<std::string>> table(1);
   for (std::size_t index = 0; index < result.cells.size(); ++index) {
     std::vector<std::string> line;
-    for (auto& [name, text] : row_of(index, result.cells[index])) {
+    for (auto& [name, text] : row_of(result, index)) {
       std::vector<std::string>& header = table.front();
       const auto column = static_cast<std::size_t>(std::ranges::find(header, name) - header.begin());
       if (column == header.size()) header.push_back(name);

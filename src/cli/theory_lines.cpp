@@ -36,8 +36,10 @@ std::string theory_lines(const Theory& theory) {
             candidate_line(theory, "likelihood", *theory.best_by_likelihood);
   }
   if (theory.lock_in) text += lock_in_lines(*theory.lock_in);
-  text += fmt::format("  bound on the chance of ending wrong: {}\n", probability(theory.wrong_bound, 2));
-  if (theory.threshold < 0.999999) {
+  text += std::isnan(theory.wrong_bound)
+              ? "  The theory has no chance of ending wrong, since it is about the outcome that the reward prefers.\n"
+              : fmt::format("  bound on the chance of ending wrong: {}\n", probability(theory.wrong_bound, 2));
+  if (theory.threshold < 0.999999 && !std::isnan(theory.wrong_bound)) {
     text += fmt::format("  `wrong` is counted at {}, from where some agents would still turn back\n", theory.threshold);
   }
   for (const std::string& assumption : theory.broken_assumptions)
@@ -62,13 +64,15 @@ std::string proof_lines(const ProofResult& proof) {
 }
 
 std::string rare_lines(const RareEstimate& rare) {
-  if (!rare.problem.empty()) return fmt::format("wrong, by splitting: no estimate\n  {}\n", rare.problem);
+  if (!rare.problem.empty())
+    return fmt::format("{}, by splitting: no estimate\n  {}\n", printable(rare.event), rare.problem);
   const int digits = rare.se > 0 ? std::clamp(decimals_for(rare.se / rare.share), 2, 6) : 4;
   return fmt::format(
-      "wrong, by splitting: {} (95% interval {} to {})\n  {} groups of {} agents, worth {:.0f} equal ones; digest "
+      "{}, by splitting: {} (95% interval {} to {})\n  {} groups of {} agents, worth {:.0f} equal ones; digest "
       "{:016x}\n",
-      probability(rare.share, digits), probability(rare.interval[0], digits), probability(rare.interval[1], digits),
-      grouped(rare.groups), grouped(rare.group), rare.effective_groups, rare.digest);
+      printable(rare.event), probability(rare.share, digits), probability(rare.interval[0], digits),
+      probability(rare.interval[1], digits), grouped(rare.groups), grouped(rare.group), rare.effective_groups,
+      rare.digest);
 }
 
 }  // namespace cogens::cli

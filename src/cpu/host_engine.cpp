@@ -89,6 +89,7 @@ Records HostEngine::records_of(u32 segment, bool with_words) const {
   Records records{{},
                   std::vector<u32>(Bins::of(std::ranges::max(words_of(time_column))) + 1),
                   std::vector<OutcomeCount>(shape.outcomes),
+                  std::vector<u32>(shape.first_passed_column > 0 ? shape.outcomes : 0),
                   {}};
   for (u32 i = 0; i < shape.record_words; ++i) {
     const std::span<const u32> words = words_of(i);
@@ -104,6 +105,7 @@ Records HostEngine::records_of(u32 segment, bool with_words) const {
       outcome.hashes[i] = {words_of(shape.record_words - 1)[slot], words_of(shape.record_words - 2)[slot]};
     }
     ++outcome.count;
+    if (shape.first_passed_column > 0) ++records.first_passed.at(words_of(shape.first_passed_column)[slot]);
   }
   return records;
 }

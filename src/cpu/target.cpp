@@ -28,15 +28,20 @@ struct OptionalTrace {
   Trace* trace;
 
   void put(u32 word) const {
-    if (trace != nullptr) add(word);
+    if (trace != nullptr) add(trace->rows, word);
   }
   void paint(float pixel) const {
-    if (trace != nullptr) add(pixel);
+    if (trace != nullptr) add(trace->pixels, pixel);
+  }
+  void reveal(float weight) const {
+    if (trace != nullptr) add(trace->hidden, weight);
   }
 
  private:
-  __attribute__((noinline)) void add(u32 word) const { trace->put(word); }
-  __attribute__((noinline)) void add(float pixel) const { trace->paint(pixel); }
+  template <class T>
+  __attribute__((noinline)) static void add(std::vector<T>& items, T item) {
+    items.push_back(item);
+  }
 };
 
 OptionalTrace tracer_of(const Pass& pass) { return {pass.trace}; }

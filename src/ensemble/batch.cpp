@@ -78,7 +78,7 @@ class Course {
   }
 
   [[nodiscard]] bool splits() const { return batch_->part == Part::split; }
-  [[nodiscard]] bool needs_words() const { return cell_->model.fits && batch_->part == Part::plain; }
+  [[nodiscard]] bool needs_words() const { return cell_->model.fits.has_value(); }
   [[nodiscard]] Shape shape() const { return shape_of(cell_->model, program_.kernels); }
   [[nodiscard]] Segment segment() const { return segment_of(*cell_, program_, first_agent(), batch_->count); }
   /// In agents' worth of work.
@@ -167,14 +167,32 @@ class Course {
         kept.examples.push_back(
             {first_agent() + found.slots[i], u64{found.hashes[i].high} << 32 | found.hashes[i].low});
     }
+    for (u32 outcome = 0; outcome < records.first_passed.size(); ++outcome) {
+      if (records.first_passed[outcome] > 0) tally.first_passed[outcome] = records.first_passed[outcome];
+    }
     batch_->words = std::move(records.words);
     const Model& model = cell_->model;
-    for (u32 slot = 0; model.fits && needs_words() && slot < batch_->count; ++slot)
-      add_fit(model, *model.fits, first_agent() + slot, batch_->record(slot), tally.fits);
+    if (model.fits) judge_fits(model, *model.fits);
     return model.self_paced ? static_cast<u64>(tally.record[steps_column].sum) : 0;
   }
 
  private:
+  /// The host decides which mixtures have collapsed, so it counts their outcomes again.
+  void judge_fits(const Model& model, const FitPlan& plan) {
+    Tally& tally = batch_->tally;
+    tally.outcomes.clear();
+    tally.record[outcome_column] = {};
+    for (u32 slot = 0; slot < batch_->count; ++slot) {
+      const u64 agent = first_agent() + slot;
+      std::vector<u32> record = batch_->record(slot);
+      const u32 outcome = record[outcome_column] = batch_->words[slot] = judged_outcome(plan, agent, record);
+      tally.record[outcome_column] += Moments(Sums::of(outcome));
+      OutcomeTally& kept = tally.outcomes[outcome];
+      if (++kept.count <= examples_kept) kept.examples.push_back({agent, digest_in(record)});
+      if (batch_->part == Part::plain) add_fit(model, plan, agent, std::move(record), tally.fits);
+    }
+  }
+
   [[nodiscard]] u32 horizon() const { return cell_->model.horizon; }
   [[nodiscard]] u32 next_stop() const { return marks_.empty() ? horizon() : marks_.front(); }
   [[nodiscard]] u64 first_agent() const { return cell_->first_of(batch_->part) + batch_->from; }
@@ -285,8 +303,8 @@ Program program_of(const Cell& cell, Part part, std::optional<Target> target) {
 }
 
 Shape shape_of(const Model& model, const Kernels& kernels) {
-  return {kernels, static_cast<u32>(model.outcomes.size()), model.record_words(),
-          static_cast<u32>(model.curves.size())};
+  return {kernels, static_cast<u32>(model.outcomes.size()), model.record_words(), static_cast<u32>(model.curves.size()),
+          model.first_passed_column()};
 }
 
 Segment segment_of(const Cell& cell, const Program& program, u64 first_agent, u32 count) {

@@ -28,6 +28,9 @@ struct Batch {
   }
 };
 
+/// The hash with which a record ends.
+inline u64 digest_in(const std::vector<u32>& record) { return u64{record.back()} << 32 | record[record.size() - 2]; }
+
 /// What one worker does at a time: a batch, or on a GPU those of several cells of one Shape, which share its launches.
 struct Job {
   u64 ticket;

@@ -4,6 +4,7 @@
 
 #include "ensemble/cluster.hpp"
 #include "ensemble/simulate.hpp"
+#include "statistics/fits.hpp"
 #include "statistics/summary.hpp"
 
 namespace cogens {
@@ -58,6 +59,25 @@ void describe_sweep(const Plan& plan, Result& result) {
   }
 }
 
+std::vector<std::string> following_keys(const Plan& plan) {
+  const Study& study = plan.study();
+  std::vector<std::string> keys;
+  std::map<std::string, const Value*> first_seen;
+  const auto add = [&](const std::string& key) {
+    if (std::ranges::count(keys, key) == 0 && std::ranges::count(study.axes(), key, &Study::Axis::key) == 0)
+      keys.push_back(key);
+  };
+  for (const Study::Variant& variant : study.variants()) {
+    for (const auto& [key, setting] : variant.changes) add(key);
+  }
+  for (std::size_t index = 0; index < plan.size(); ++index) {
+    for (const auto& [key, value] : plan.outline(index).keys) {
+      if (*first_seen.try_emplace(key, &value).first->second != value) add(key);
+    }
+  }
+  return keys;
+}
+
 std::vector<Gap> gaps_in(const Plan& plan, const Checkpoint& state) {
   std::vector<Gap> gaps;
   for (std::size_t index = 0; index < plan.size(); ++index) {
@@ -75,7 +95,7 @@ std::vector<Gap> gaps_in(const Plan& plan, const Checkpoint& state) {
 class Sitting {
  public:
   Sitting(const Plan& plan, Checkpoint state, const Options& options, Clock::time_point start,
-          std::optional<Reopened> reopened)
+          std::optional<FolderLock> reopened)
       : plan_(plan),
         state_(std::move(state)),
         options_(options),
@@ -88,10 +108,9 @@ class Sitting {
     if (schedule_.has_job() || before_.backend.empty())
       absorb(before_, {backend_.name, crew_->device(), "", false, 0, 0});
     state_.run = before_;
-    if (!reopened && !options.out.empty()) reopened = Reopened{FolderLock::make(options.out), 0};
+    if (!reopened && !options.out.empty()) reopened = FolderLock::make(options.out);
     if (reopened) {
-      agents_written_ = reopened->agents;
-      folder_.emplace(std::move(reopened->lock), plan, state_, helpers_for(options).tick);
+      folder_.emplace(std::move(*reopened), plan, state_, helpers_for(options).tick);
     } else if (options.keep_agents && plan.rows() != AgentRows::none) {
       memory_.emplace(plan);
     }
@@ -105,9 +124,7 @@ class Sitting {
       result.run.choice = backend_.choice;
       result.run.seconds = before_.seconds + seconds_since(start_);
       if (memory_) result.agents_npy = memory_->take();
-      u64 agents = 0;
-      for (const CellResult& cell : result.cells) agents += cell.agents;
-      if (folder_ && (result.run.complete || agents >= agents_written_)) folder_->write_results(result);
+      if (folder_) folder_->write_results(result);
       return result;
     } catch (const std::runtime_error& error) {
       if (!folder_) throw;
@@ -132,7 +149,7 @@ class Sitting {
 
   void keep_rows(const Batch& batch) {
     if (batch.part != Part::plain) return;
-    const RecordBlock block{batch.cell, plan_.outline(batch.cell).first_agent + batch.from, batch.count, batch.words};
+    const RecordBlock block = records_of(plan_, batch);
     if (memory_) memory_->add(block);
     if (folder_) folder_->add_rows(folder_->format().npy_rows(block));
   }
@@ -155,7 +172,6 @@ class Sitting {
   std::unique_ptr<Crew> crew_;
   Schedule schedule_;
   std::optional<ResultsFolder> folder_;
-  u64 agents_written_ = 0;
   std::optional<RowsInMemory> memory_;
 };
 
@@ -186,7 +202,7 @@ void absorb(RunInfo& all, const RunInfo& run) {
 }
 
 Result carry_out(const Plan& plan, Checkpoint state, const Options& options, Clock::time_point start,
-                 std::optional<Reopened> reopened) {
+                 std::optional<FolderLock> reopened) {
   return Sitting(plan, std::move(state), options, start, std::move(reopened)).run();
 }
 
@@ -202,6 +218,8 @@ Result results_of(const Plan& plan, const Checkpoint& state, unsigned threads, P
   for (u64 index = 0; index < plan.size(); ++index)
     result.digest += result.cells[index].digest * (1 + index * 0x9E3779B97F4A7C16U);
   describe_sweep(plan, result);
+  result.following = following_keys(plan);
+  choose_among_fits(result);
   result.files = plan.files();
   result.study_toml = study_text(plan, paths);
   result.run.shard = state.shard;

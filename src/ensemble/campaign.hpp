@@ -16,14 +16,9 @@ Checkpoint fresh_state(const Plan& plan, Shard shard);
 /// Adds the times of another run, and its device if that is new.
 void absorb(RunInfo& all, const RunInfo& run);
 
-struct Reopened {
-  FolderLock lock;
-  u64 agents;  ///< in its summary, which results of fewer do not replace
-};
-
 /// Runs what `state` lacks. The folder is the reopened one or else a new one at `options.out`, if there is either.
 Result carry_out(const Plan& plan, Checkpoint state, const Options& options, Clock::time_point start,
-                 std::optional<Reopened> reopened = std::nullopt);
+                 std::optional<FolderLock> reopened = std::nullopt);
 
 Result results_of(const Plan& plan, const Checkpoint& state, unsigned threads, Paths paths);
 

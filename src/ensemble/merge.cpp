@@ -1,37 +1,37 @@
 #include <fmt/format.h>
 
+#include <list>
+
 #include "cogens/numerics/float_environment.hpp"
 #include "ensemble/campaign.hpp"
-#include "ensemble/saved.hpp"
+#include "ensemble/migration.hpp"
 #include "results/codec.hpp"
-#include "results/format.hpp"
 
 namespace cogens {
 namespace {
 
 namespace fs = std::filesystem;
 
-Checkpoint take_state(SavedStudy& saved) {
-  if (saved.state) return std::move(*saved.state);
-  throw InputError(fmt::format("{} has no {}; `cogens resume {}` writes one", saved.folder.string(),
-                               folder_format::checkpoint, saved.folder.string()));
-}
-
 /// Takes in one folder at a time, so memory does not grow with the shards.
 class Merger {
  public:
-  Merger(const Plan& plan, Helpers helpers)
-      : plan_(plan), helpers_(std::move(helpers)), format_(plan), all_(fresh_state(plan, {})) {}
+  Merger(const Plan& plan, const Options& options)
+      : plan_(plan), options_(options), helpers_(helpers_for(options)), format_(plan), all_(fresh_state(plan, {})) {}
 
   void add(const fs::path& folder) {
     helpers_.tick();
     SavedStudy saved(folder);
-    const Checkpoint state = take_state(saved);
+    const Checkpoint& state = saved.state;
     check_same_study(folder, state);
-    saved.check(plan_, state);
+    saved.check(plan_);
+    fs::path rows = folder;
+    if (needs_migration(plan_, state)) {
+      rows = scratch_.emplace_back(fs::temp_directory_path()).path();
+      migrate(plan_, saved, options_, rows);
+    }
     for (std::size_t index = 0; index < plan_.size(); ++index) add_cell(folder, index, state.ledger[index]);
     if (plan_.rows() != AgentRows::none)
-      std::ranges::copy(RowIndex(folder, format_, state.rows, helpers_.tick).runs(), std::back_inserter(runs_));
+      std::ranges::copy(RowIndex(rows, format_, state.rows, helpers_.tick).runs(), std::back_inserter(runs_));
     absorb(all_.run, state.run);
   }
 
@@ -80,10 +80,12 @@ class Merger {
   }
 
   const Plan& plan_;
+  const Options& options_;
   Helpers helpers_;
   AgentRowFormat format_;
   Checkpoint all_;
   std::vector<RowRun> runs_;
+  std::list<ScratchFolder> scratch_;
 };
 
 }  // namespace
@@ -92,9 +94,8 @@ Result merge(const std::vector<fs::path>& folders, const Options& options) {
   const DefaultFloatEnvironment environment;
   if (folders.empty()) throw InputError("there is nothing to merge; give the shards' folders");
   if (!options.out.empty()) FolderLock::check_free(options.out);
-  SavedStudy first(folders.front());
-  const Plan plan(take_state(first).study, folders.front(), helpers_for(options));
-  Merger merger(plan, helpers_for(options));
+  const Plan plan(SavedStudy(folders.front()).state.study, folders.front(), helpers_for(options));
+  Merger merger(plan, options);
   for (const fs::path& folder : folders) merger.add(folder);
   return merger.finish(options.out);
 }

@@ -2,21 +2,10 @@
 
 #include "cogens/numerics/float_environment.hpp"
 #include "ensemble/campaign.hpp"
-#include "ensemble/saved.hpp"
-#include "results/format.hpp"
+#include "ensemble/migration.hpp"
 
 namespace cogens {
 namespace {
-
-/// Without a checkpoint, a summary still says all that is needed to run its one cell again.
-Study study_in(const SavedStudy& saved) {
-  if (saved.state) return saved.state->study;
-  if (!saved.summary || saved.summary->divided())
-    throw folder_format::damaged(saved.folder, std::string("it has no ") + folder_format::checkpoint);
-  Study study;
-  for (const auto& [key, value] : saved.summary->keys(0)) study.set(key, value);
-  return study;
-}
 
 Study with_changes(const Study& study, const Study& changes) {
   if (!changes.axes().empty() || !changes.variants().empty())
@@ -50,7 +39,7 @@ void check_extension(const Plan& old, const Plan& extended, Shard shard) {
 
 /// The reference's agents are not the fast backends', so one study cannot have both.
 std::string backend_for(const SavedStudy& saved, const std::string& wanted) {
-  const std::string used = saved.state ? saved.state->run.backend : saved.summary ? saved.summary->backend() : "";
+  const std::string& used = saved.state.run.backend;
   if (wanted == "auto") return used == "reference" ? used : wanted;
   if ((wanted == "reference") == (used == "reference")) return wanted;
   throw InputError(fmt::format("--backend is {}, but {} was run on {}, which gives other bits; remove it", wanted,
@@ -64,14 +53,14 @@ Result resume(const std::filesystem::path& folder, const Study& changes, const O
   const Clock::time_point start = Clock::now();
   FolderLock lock(folder);
   SavedStudy saved(folder);
-  const Study study = study_in(saved);
+  const Study study = saved.state.study;
   const Study changed = with_changes(study, changes);
   Options own = options;
   own.backend = backend_for(saved, options.backend);
 
   auto plan = std::make_unique<const Plan>(study, folder, helpers_for(options));
-  Checkpoint state = saved.state ? std::move(*saved.state) : fresh_state(*plan, {});
-  saved.check(*plan, state);
+  saved.check(*plan);
+  Checkpoint& state = saved.state;
   if (!changes.settings().empty()) {
     auto extended = std::make_unique<const Plan>(changed, folder, helpers_for(options));
     check_extension(*plan, *extended, state.shard);
@@ -79,8 +68,8 @@ Result resume(const std::filesystem::path& folder, const Study& changes, const O
     state.study = plan->study();
   }
   own.shard = state.shard;
-  return carry_out(*plan, std::move(state), own, start,
-                   Reopened{std::move(lock), saved.summary ? saved.summary->agents() : 0});
+  migrate_in_place(*plan, saved, own);
+  return carry_out(*plan, std::move(state), own, start, std::move(lock));
 }
 
 }  // namespace cogens

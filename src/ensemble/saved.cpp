@@ -43,13 +43,17 @@ void check_summary(const SavedStudy& saved, const StoredRun& summary, const Plan
 SavedStudy::SavedStudy(fs::path path) : folder(std::move(path)) {
   std::error_code error;
   const fs::path file = folder / folder_format::checkpoint;
-  const bool has_checkpoint = fs::exists(file, error);
-  if (!has_checkpoint || fs::exists(folder / folder_format::summary, error)) summary.emplace(folder);
-  if (has_checkpoint) state = parse_checkpoint(file, read_file(file, 16384));
+  if (fs::exists(folder / folder_format::summary, error)) summary.emplace(folder);
+  if (!fs::exists(file, error)) {
+    throw InputError(fmt::format("{} has no {}; {}", folder.string(), folder_format::checkpoint,
+                                 summary ? "restore it, or run the study again in a new folder"
+                                         : "give a folder that `cogens run --out` wrote"));
+  }
+  state = parse_checkpoint(file, read_file(file, 16384));
 }
 
-void SavedStudy::check(const Plan& plan, const Checkpoint& saved) const {
-  if (saved.fingerprints != plan.fingerprints()) {
+void SavedStudy::check(const Plan& plan) const {
+  if (state.fingerprints != plan.fingerprints()) {
     throw InputError(
         fmt::format("{} was run with other tables than {} give here; restore its input files, and use the "
                     "cogens that wrote it",
@@ -57,11 +61,13 @@ void SavedStudy::check(const Plan& plan, const Checkpoint& saved) const {
   }
   u64 rows = 0;
   for (std::size_t index = 0; index < plan.size(); ++index) {
-    if (!saved.ledger[index].fits(plan.outline(index)))
+    const Cell& cell = plan.outline(index);
+    // Such tallies of format 1 lack a column, and the migration replaces them.
+    if (!(state.from_format_1 && cell.model.judged_at_end) && !state.ledger[index].fits(cell))
       throw folder_format::damaged(folder / folder_format::checkpoint, "its statistics are not of its study");
-    if (plan.rows() != AgentRows::none) rows += saved.ledger[index][Part::plain].tally.agents;
+    if (plan.rows() != AgentRows::none) rows += state.ledger[index][Part::plain].tally.agents;
   }
-  if (rows != saved.rows.rows)
+  if (rows != state.rows.rows)
     throw folder_format::damaged(folder / folder_format::checkpoint, "it miscounts the rows");
   if (summary) check_summary(*this, *summary, plan);
 }

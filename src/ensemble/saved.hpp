@@ -11,13 +11,12 @@ namespace cogens {
 struct SavedStudy {
   std::filesystem::path folder;
   std::optional<StoredRun> summary;  ///< none if its run was killed
-  std::optional<Checkpoint> state;
+  Checkpoint state;
 
-  /// The folder must have at least one of them.
   explicit SavedStudy(std::filesystem::path path);
 
   /// Checks the checkpoint and the summary against the checkpoint's study, resolved.
-  void check(const Plan& plan, const Checkpoint& saved) const;
+  void check(const Plan& plan) const;
 };
 
 /// Whether `resume` may change the key.

@@ -16,12 +16,17 @@ u64 round_up(u64 a, u64 unit) { return ceil_div(a, unit) * unit; }
 
 Schedule::Schedule(const Plan& plan, Ledger& ledger, const Backend& backend, Shard shard, unsigned workers,
                    std::optional<Part> only)
+    : Schedule(plan, ledger, backend, workers, [&plan, &ledger, shard, only](u32 cell, Part part) {
+        return part == only.value_or(part) ? ledger[cell].missing(plan.outline(cell), part, shard)
+                                           : std::vector<Span>();
+      }) {}
+
+Schedule::Schedule(const Plan& plan, Ledger& ledger, const Backend& backend, unsigned workers, Missing missing)
     : plan_(plan),
       ledger_(ledger),
       backend_(backend),
-      shard_(shard),
       workers_(workers),
-      only_(only),
+      missing_(std::move(missing)),
       pending_(plan.size()) {
   std::vector<Opening> openings;
   for (u32 cell = 0; cell < plan.size(); ++cell) std::ranges::copy(open(cell), std::back_inserter(openings));
@@ -31,8 +36,7 @@ Schedule::Schedule(const Plan& plan, Ledger& ledger, const Backend& backend, Sha
 std::vector<Schedule::Opening> Schedule::open(u32 cell) {
   std::vector<Opening> openings;
   for (const Part part : all_parts) {
-    if (part != only_.value_or(part)) continue;
-    for (const Span& span : ledger_[cell].missing(plan_.outline(cell), part, shard_)) {
+    for (const Span& span : missing_(cell, part)) {
       open_[openings.emplace_back(Opening{cell, part, span.from})] = {span.to, 0};
       pending_[cell] += span.size();
       agents_ += static_cast<double>(span.size());

@@ -9,7 +9,12 @@ namespace cogens {
 
 class Schedule {
  public:
-  /// With `only`, the cells' other parts are left alone.
+  /// The agents of a cell's part that are still to be run. It is asked again whenever the cell's are all in.
+  using Missing = std::function<std::vector<Span>(u32 cell, Part part)>;
+
+  Schedule(const Plan& plan, Ledger& ledger, const Backend& backend, unsigned workers, Missing missing);
+
+  /// Of all that a shard lacks. With `only`, the cells' other parts are left alone.
   Schedule(const Plan& plan, Ledger& ledger, const Backend& backend, Shard shard, unsigned workers,
            std::optional<Part> only = std::nullopt);
 
@@ -48,9 +53,8 @@ class Schedule {
   const Plan& plan_;
   Ledger& ledger_;
   const Backend& backend_;
-  Shard shard_;
   unsigned workers_;
-  std::optional<Part> only_;
+  Missing missing_;
   std::map<Opening, Extent> open_;
   std::vector<u64> pending_;  ///< by cell: agents that are open or out
   double agents_ = 0, entered_ = 0;

@@ -50,6 +50,10 @@ class Window {
 
 }  // namespace
 
+RecordBlock records_of(const Plan& plan, const Batch& batch) {
+  return {batch.cell, plan.outline(batch.cell).first_agent + batch.from, batch.count, batch.words};
+}
+
 void work_through(const Plan& plan, Schedule& schedule, Crew& crew, const Options& options, const BatchSink& sink,
                   const std::function<void()>& between_jobs) {
   const Clock::time_point start = Clock::now();

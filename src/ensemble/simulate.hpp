@@ -3,11 +3,14 @@
 
 #include "ensemble/crew.hpp"
 #include "ensemble/schedule.hpp"
+#include "results/agent_rows.hpp"
 
 namespace cogens {
 
 /// Receives batches with their records, in the order in which they were scheduled, on the calling thread.
 using BatchSink = std::function<void(const Batch&)>;
+
+RecordBlock records_of(const Plan& plan, const Batch& batch);
 
 /// Ends when nothing is left or `options.stop` is set. Results are entered in the order of scheduling, so each part
 /// then has its first so many agents. `between_jobs` is called whenever the ledger and the sink are in step.

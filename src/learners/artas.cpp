@@ -152,9 +152,11 @@ std::vector<std::string> item_names(const Puzzle& puzzle) {
 }
 
 /// A flag for success, and the time that it took: once for the agent's row, and once for the mean over successes.
-void declare_attempt(const std::string& success, const std::string& time, std::vector<Column>& record) {
+/// `reached` is the success that comes before it, if any.
+void declare_attempt(const std::string& reached, const std::string& success, const std::string& time,
+                     std::vector<Column>& record) {
   record.push_back({success, Column::Type::flag});
-  record.push_back({time, Column::Type::label});
+  record.push_back({.name = time, .type = Column::Type::label, .reached_if = reached});
   record.push_back({.name = time, .type = Column::Type::whole, .among = success, .listed = false});
 }
 
@@ -167,15 +169,16 @@ void declare_task(const ArtasProblem& problem, Model& model) {
   std::string reached;
   for (const std::string& letter : hunt_names(puzzle)) {
     const std::string found = "found_" + letter;
-    declare_attempt(found, "iterations_" + letter, record);
+    declare_attempt(reached, found, "iterations_" + letter, record);
     record.push_back({.name = "nodes_" + letter, .type = Column::Type::whole, .among = reached});
     record.push_back({.name = "associated_" + letter, .type = Column::Type::flag, .among = found});
     record.push_back({.name = "confused_" + letter, .type = Column::Type::flag, .among = found});
     model.pictures.push_back({letter, puzzle.width, puzzle.height});
     reached = found;
   }
+  const std::string all_found = reached;
   for (const std::string& item : item_names(puzzle)) {
-    declare_attempt("placed_" + item, "trials_" + item, record);
+    declare_attempt(std::exchange(reached, "placed_" + item), "placed_" + item, "trials_" + item, record);
     record.push_back({"place_" + item, Column::Type::index});
   }
   record.insert(
@@ -192,9 +195,12 @@ void declare_task(const ArtasProblem& problem, Model& model) {
   for (const char* name : {"action", "reward", "delta_as", "loop_steps"})
     model.trace.push_back({name, Column::Type::real});
   for (std::size_t k = 0; k < problem.places(); ++k) {
-    record.push_back({.name = fmt::format("wr_{}", k), .type = Column::Type::real, .tolerance = 1e-3});
+    record.push_back(
+        {.name = fmt::format("wr_{}", k), .type = Column::Type::real, .tolerance = 1e-3, .reached_if = all_found});
     model.trace.push_back(record.back());
   }
+  std::ranges::find(record, "letters_found", &Column::name)->range = {0, static_cast<double>(problem.hunts())};
+  std::ranges::find(record, "items_recalled", &Column::name)->range = {0, static_cast<double>(problem.places())};
   model.layout.outcome_shares = {{"clean", "solved, with no letter confused"}};
   model.layout.tables = {
       {"Finding the letters", "letter", hunt_names(puzzle), {"found", "iterations", "associated", "confused"}},
@@ -202,7 +208,9 @@ void declare_task(const ArtasProblem& problem, Model& model) {
       {"At the end", "", {}, {"items_recalled"}}};
 }
 
-void declare_probe(Model& model) {
+void declare_probe(const ArtasProblem& problem, Model& model) {
+  for (u32 pattern = 1; pattern <= problem.art.nodes; ++pattern)
+    model.pictures.push_back({std::to_string(pattern), problem.puzzle.width, problem.puzzle.height});
   model.outcomes = {"probed"};
   model.failures = 0;
   model.record = {{"patterns", Column::Type::whole}, {"shared", Column::Type::whole}};
@@ -232,7 +240,7 @@ Model prepare_artas(Settings& settings, u64 seed) {
   for (const char* name : {"rho", "d1", "d2", "l", "delta_art", "nodes"})
     model.trace.push_back({name, Column::Type::real});
   if (problem->probe) {
-    declare_probe(model);
+    declare_probe(*problem, model);
   } else {
     declare_task(*problem, model);
   }

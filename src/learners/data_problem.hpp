@@ -34,9 +34,16 @@ struct DataProblem {
   double correlation;       ///< of the full source
   bool running_box;
   std::optional<DataSet> user_data;
-  std::string data_file;  ///< the bytes that `user_data` came from
+  std::string data_file;             ///< the bytes that `user_data` came from
+  std::optional<Evidence> evidence;  ///< on which of `uniform`, `full` and `diag` describes it, if the study chooses
+  double answer_share;
 
   [[nodiscard]] std::size_t dimensions() const { return sds.size(); }
+  /// Which of the three models a synthetic source is.
+  [[nodiscard]] std::string source_model() const {
+    if (source == SourceKind::uniform) return "uniform";
+    return source == SourceKind::full && dimensions() > 1 && correlation != 0 ? "full" : "diag";
+  }
   /// Whether every column is scaled to s_i = 1, as OL-DL's automatic grid needs.
   [[nodiscard]] bool must_be_standard() const { return source == SourceKind::file || dimensions() != 2; }
 };

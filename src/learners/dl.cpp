@@ -22,7 +22,7 @@ dl::Params fast_params(const DlProblem& problem, const FastData& data) {
                     .box = data.box,
                     .components = static_cast<int>(problem.kinds.size()),
                     .kinds = {},
-                    .first_precision = std::min(single(1 / problem.vagueness), single(problem.max_precision)),
+                    .first_precisions = {},
                     .max_precision = single(problem.max_precision),
                     .collapsed_precision = single(problem.collapse),
                     .rate = single(problem.rate),
@@ -38,6 +38,9 @@ dl::Params fast_params(const DlProblem& problem, const FastData& data) {
                     .learns_means = problem.learn_means,
                     .cools = problem.cooling,
                     .stops = problem.stops};
+  std::ranges::transform(problem.spreads, &params.first_precisions[0], [&](double spread) {
+    return std::min(single(1 / (problem.vagueness * spread)), single(problem.max_precision));
+  });
   std::ranges::copy(problem.kinds, &params.kinds[0]);
   return params;
 }
@@ -79,12 +82,12 @@ void declare_selection(const DlProblem& problem, Model& model) {
   model.outcomes.insert(model.outcomes.end(), {"diverged", "censored"});
   model.failures = 2;
   model.time_name = "epochs";
-  const std::string source =
-      problem.source == SourceKind::uniform                                                        ? "uniform"
-      : problem.source == SourceKind::full && problem.dimensions() > 1 && problem.correlation != 0 ? "full"
-                                                                                                   : "diag";
-  if (!problem.user_data)
-    model.best_outcomes = {static_cast<u32>(std::ranges::find(problem.names, source) - problem.names.begin())};
+  if (problem.batch) model.time_grain = problem.points;
+  model.evidence = problem.evidence;
+  if (!problem.user_data) {
+    model.best_outcomes = {
+        static_cast<u32>(std::ranges::find(problem.names, problem.source_model()) - problem.names.begin())};
+  }
   model.layout.best_remark = "the source's model";
   for (const std::string& name : problem.names) model.record.push_back({"leader_" + name, Column::Type::flag});
   model.layout.tables = {{"At the end, censored agents included", "model", problem.names, {"leader", "p"}}};
@@ -118,8 +121,11 @@ Model prepare(Settings& settings, u64 seed, bool batch) {
   }
   for (std::size_t h = 0; h < problem.kinds.size(); ++h) {
     const std::string name = problem.mixture ? fmt::format("p_rank{}", h + 1) : "p_" + problem.names[h];
-    model.curves.push_back(
-        {.name = name, .type = Column::Type::fixed, .unit = 1 / dl::probability_scale, .tolerance = tolerance});
+    model.curves.push_back({.name = name,
+                            .type = Column::Type::fixed,
+                            .unit = 1 / dl::probability_scale,
+                            .tolerance = tolerance,
+                            .range = Interval{0, 1}});
     model.record.push_back(model.curves.back());
     model.trace.push_back({"f_" + label(problem, h), Column::Type::real});
   }
@@ -127,8 +133,13 @@ Model prepare(Settings& settings, u64 seed, bool batch) {
                           -0x1p31 / dl::likelihood_scale - log_unit(problem)});
   model.curves.push_back({"vagueness", Column::Type::fixed, 1 / dl::vagueness_scale});
   declare_parameters(problem, model.record);
+  const auto diverged = static_cast<u32>(std::ranges::find(model.outcomes, "diverged") - model.outcomes.begin());
+  for (Column& column : model.record) {
+    if (column.type == Column::Type::real) column.void_outcome = diverged;
+  }
+  if (!problem.mixture && !problem.stops) model.judge_at_end();
   declare_data(problem, problem.sds, model);
-  if (problem.mixture) model.fits = describe_fits(shared_problem, data, model.record);
+  if (problem.mixture) model.fits = describe_fits(shared_problem, data, model.record, seed);
 
   model.steps_per_time = problem.points;
   model.horizon = problem.horizon;
@@ -149,7 +160,8 @@ std::vector<std::vector<std::string>> checks(const std::string& epochs) {
   const std::string horizon = "stop.max_epochs=" + epochs;
   return {{"data.source=uniform", "data.points=200", "stop.max_epochs=12"},
           {"data.source=diag", "data.mode=stream", "data.unit=7", "models.learn_means=true", "data.points=50", horizon},
-          {"data.source=full", "data.points=50", horizon},
+          {"data.source=full", "models.box=fixed", "data.points=50", horizon},
+          {"data.dimensions=5", "models.box=fixed", "data.points=20", "stop.max_epochs=2"},
           {"data.dimensions=1", "data.mode=shared", "data.points=1100", "stop.max_epochs=2"},
           {"data.dimensions=3", "data.order=replace", "data.points=50", "stop.until=horizon", horizon},
           {"data.dimensions=7", "data.mode=stream", "models.box=fixed", "data.points=50", horizon},
@@ -166,15 +178,17 @@ std::vector<Learner> dl_learners() {
        .keys = dl_keys(false),
        .studies = {{"sequential-dl", "Sequential dynamic logic, the paper's rival to OL-DL, on the same points"}},
        .checks = checks("8"),
-       .prepare = [](Settings& settings, u64 seed) { return prepare(settings, seed, false); }},
+       .prepare = [](Settings& settings, u64 seed) { return prepare(settings, seed, false); },
+       .expand = sweep_over_components},
       {.name = "batch-dl",
        .keys = dl_keys(true),
        .studies = {{"batch-dl", "Batch dynamic logic, from which the paper derives the sequential form"},
                    {"mixture",
                     "Batch dynamic logic fits a mixture: three Gaussians in uniform clutter",
-                    {{"data.source", "mixture"}}}},
+                    {{"data.source", "mixture"}, {"models.max_components", 6}}}},
        .checks = checks("5"),
-       .prepare = [](Settings& settings, u64 seed) { return prepare(settings, seed, true); }},
+       .prepare = [](Settings& settings, u64 seed) { return prepare(settings, seed, true); },
+       .expand = sweep_over_components},
   };
 }
 

@@ -66,6 +66,61 @@ std::vector<FitComponent> components_of(const std::vector<std::string>& kinds, c
   return components;
 }
 
+reference::Point point_at(const Points& points, std::size_t n) {
+  reference::Point x{};
+  std::copy_n(&points.values[n * points.dimensions], points.dimensions, x.begin());
+  return x;
+}
+
+/// Whether a Gaussian that has this many points' worth of weight has shrunk onto too few to estimate it, or onto points
+/// that are tied in some direction.
+bool is_degenerate(const DlParameters& gaussian, bool full, double held, const Points& points) {
+  const auto d = static_cast<double>(points.dimensions);
+  constexpr double core = 0.1;  // within which a real cluster has 8% of its points, in each direction
+  double near = 0;
+  DlParameters::Vector in_core = DlParameters::Vector::Zero(gaussian.mean.size());
+  for (std::size_t n = 0; n < points.size(); ++n) {
+    const DlParameters::Vector z = gaussian.whitened(point_at(points, n));
+    if (z.squaredNorm() > 2 * d + 25) continue;
+    ++near;
+    in_core.array() += (z.array().abs() < core).cast<double>();
+  }
+  const double least = 2 * (full ? d + 1 : 2);
+  return std::min(near, held + 0.5) < least || in_core.maxCoeff() > std::max(0.5 * std::min(near, held), 0.15 * near);
+}
+
+bool has_collapsed(const DlProblem& problem, const Points& points, const Mixture& mixture) {
+  for (std::size_t h = 0; h < problem.kinds.size(); ++h) {
+    const DlParameters& gaussian = mixture.gaussians[h];
+    const double held = mixture.weights[h] * static_cast<double>(points.size());
+    if (gaussian.w.diagonal().maxCoeff() > problem.collapse &&
+        is_degenerate(gaussian, problem.kinds[h] == dl::Kind::full, held, points))
+      return true;
+  }
+  return false;
+}
+
+/// A uniform component's box is not learned.
+std::size_t count_parameters(const DlProblem& problem) {
+  const std::size_t d = problem.dimensions();
+  std::size_t count = problem.kinds.size() - 1;
+  for (const dl::Kind kind : problem.kinds)
+    count += kind == dl::Kind::full ? d + d * (d + 1) / 2 : kind == dl::Kind::diag ? 2 * d : 0;
+  return count;
+}
+
+/// In the data's own units.
+std::pair<std::vector<double>, std::vector<double>> corners_of(const DlProblem& problem, const FastData& data) {
+  Bounds box = data.bounds.value_or(Bounds{});
+  for (std::size_t i = 0; i < box.low.size(); ++i) {
+    const Column column = coordinate("", problem, i, problem.sds[i]);
+    for (double* end : {&box.low[i], &box.high[i]}) *end = column.offset + column.unit * *end;
+  }
+  return {box.low, box.high};
+}
+
+double as_learned(const Column& /*column*/, u32 word) { return from_bits(word); }
+
 /// Of the shared points, with every s_i = 1.
 double log_likelihood(const DlProblem& problem, const Points& points, const Mixture& mixture) {
   const Bounds box = Bounds::of(points);
@@ -74,8 +129,7 @@ double log_likelihood(const DlProblem& problem, const Points& points, const Mixt
   std::vector<double> terms(mixture.weights.size());
   double total = 0;
   for (std::size_t n = 0; n < points.size(); ++n) {
-    reference::Point x{};
-    for (std::size_t i = 0; i < points.dimensions; ++i) x[i] = points.at(n, i);
+    const reference::Point x = point_at(points, n);
     for (std::size_t h = 0; h < terms.size(); ++h) {
       terms[h] = std::log(mixture.weights[h]) +
                  (problem.kinds[h] == dl::Kind::uniform ? uniform : mixture.gaussians[h].log_density(x));
@@ -88,7 +142,7 @@ double log_likelihood(const DlProblem& problem, const Points& points, const Mixt
 }  // namespace
 
 FitPlan describe_fits(const std::shared_ptr<const DlProblem>& problem, const std::shared_ptr<const FastData>& data,
-                      const std::vector<Column>& columns) {
+                      const std::vector<Column>& columns, u64 seed) {
   // Single precision resolves a tenth up to some 30,000 coordinates.
   int decimals = 1;
   for (u64 limit = 30'000; limit < problem->points * problem->dimensions(); limit *= 10) --decimals;
@@ -105,10 +159,19 @@ FitPlan describe_fits(const std::shared_ptr<const DlProblem>& problem, const std
           .log_likelihood =
               [=](const std::vector<u32>& record) {
                 if (!same_points) return columns[0].decode(record[first_own_column]);
-                const auto as_learned = [](const Column&, u32 word) { return from_bits(word); };
                 return columns[0].offset +
                        log_likelihood(*problem, data->points(), mixture_of(*problem, columns, record, as_learned));
-              }};
+              },
+          .has_collapsed =
+              [=](u64 agent, const std::vector<u32>& record) {
+                const Mixture mixture = mixture_of(*problem, columns, record, as_learned);
+                if (same_points) return has_collapsed(*problem, data->points(), mixture);
+                return has_collapsed(
+                    *problem, draw_points(data->params, seed, Purpose::point, 0, problem->points, agent), mixture);
+              },
+          .parameters = count_parameters(*problem),
+          .points = problem->points,
+          .box = corners_of(*problem, *data)};
 }
 
 }  // namespace cogens

@@ -7,6 +7,8 @@
 #include <cmath>
 
 #include "cogens/learners/dl_model.hpp"
+#include "learners/evidence.hpp"
+#include "learners/fine_structure.hpp"
 
 namespace cogens {
 namespace {
@@ -40,11 +42,32 @@ void read_components(Settings& settings, DlProblem& problem) {
     settings.refuse("models.box", R"(, but a mixture's likelihood needs one box; set it to "fixed" or remove it)");
 }
 
+/// Sets the spreads, and returns the usual `models.max_precision`. Most data need neither changed.
+double adapt_to_data(Settings& settings, DlProblem& problem) {
+  constexpr double usual = 1000;
+  constexpr double finest = 1e6;
+  problem.spreads.assign(problem.dimensions(), 1);
+  if (!problem.mixture || !problem.user_data || !settings.get<bool>("models.adapt")) return usual;
+  const FineStructure structure = fine_structure(problem.user_data->points);
+  for (std::size_t i = 0; i < problem.spreads.size(); ++i) {
+    if (structure.spreads[i] > 0 && structure.spreads[i] < 0.1) problem.spreads[i] = structure.spreads[i];
+  }
+  if (structure.precision > finest) {
+    settings.refuse("data.file",
+                    fmt::format(", in whose column {} a cluster is over a million times narrower than the whole, which "
+                                "single precision cannot resolve; remove distant outliers, or fit the clusters apart",
+                                problem.user_data->report.columns[structure.finest_column]));
+  }
+  double cap = usual;
+  while (structure.precision > 0.3 * usual && cap < 30 * structure.precision) cap *= 10;
+  return cap;
+}
+
 void read_models(Settings& settings, DlProblem& problem) {
   const bool user_data = problem.source == SourceKind::file;
   const double vagueness = problem.mixture ? (user_data ? 0.5 : 1) : (problem.must_be_standard() ? 1 : 2);
   problem.vagueness = settings.get("models.vagueness", vagueness);
-  problem.max_precision = settings.get<double>("models.max_precision");
+  problem.max_precision = settings.get("models.max_precision", adapt_to_data(settings, problem));
   if (problem.max_precision * problem.vagueness < 1) {
     settings.refuse("models.vagueness", ", which starts past models.max_precision; raise one of them");
   }
@@ -88,7 +111,10 @@ void read_stopping(Settings& settings, DlProblem& problem) {
   if (problem.mixture) return;
   problem.stops = settings.get<std::string>("stop.until") == "model";
   problem.threshold = settings.get<double>("stop.threshold");
-  if (problem.user_data) problem.user_data->report.answer_share = settings.get<double>("answer.share");
+  if (!problem.user_data) return;
+  constexpr double min_eigenvalue = 1e-3;  // as for OL-DL
+  problem.evidence = weigh_models(*problem.user_data, sample_correlation(problem.user_data->points), min_eigenvalue);
+  problem.evidence->needed_share = settings.get<double>("answer.share");
 }
 
 }  // namespace
@@ -102,14 +128,16 @@ std::vector<Key> dl_keys(bool batch) {
       {"models.components", Type::names, mixture_source_components(), fmt::format(R"(Fit a mixture of up to {} components, each "uniform", "full" or "diag", in place of choosing a model.)", dl::max_components), 0, 0, {}, "only on the mixture source; otherwise none"},
       {"models.vagueness", Type::real, 2.0, "v: the Gaussians start with standard deviations of v s_i.", 1e-3, 1e3, {}, "1 with data.file or other than 2 dimensions; for a mixture 1, or 0.5 with data.file"},
       {"models.learn_means", Type::flag, false, "Whether the Gaussians' means are learned, or stay at 0.", 0, 0, {}, "true for a mixture"},
-      {"models.max_precision", Type::real, 1000.0, "The cap on s_i W_ii.", 1e-3, 1e6},
-      {"models.collapse", Type::real, 100.0, "An agent that ends with some s_i W_ii above this has collapsed.", 1e-3, 1e6, {}, "only for a mixture"},
+      {"models.max_precision", Type::real, 1000.0, "The cap on s_i W_ii.", 1e-3, 1e8, {}, "more with models.adapt, if the data have clusters that need it"},
+      {"models.adapt", Type::flag, true, "Whether the Gaussians' start ignores distant outliers, and the cap allows for tight clusters.", 0, 0, {}, "only for a mixture on data.file"},
+      {"models.max_components", Type::integer, std::nullopt, "Fit mixtures of 1 to this many full Gaussians, and choose among them by BIC.", 2, dl::max_components, {}, "6 in the study mixture; only with data.file, and not with models.components"},
+      {"models.collapse", Type::real, 100.0, "A component with some s_i W_ii above this has collapsed if it holds too few, or tied, points.", 1e-3, 1e6, {}, "only for a mixture"},
       {"learning.rate", Type::real, 0.001, "ε, the rate of the Gaussians' parameters.", 0, 10},
       {"learning.prior_rate", Type::real, 0.01, "ε_r, the rate of the weights p_h.", 0, 10, {}, batch ? "" : "0.001 for a mixture"},
       {"learning.clip", Type::real, 0.5, "The largest change of one parameter in a step.", 1e-6, 0.5},
       {"learning.hold", Type::integer, 0, "The first epochs, in which the weights do not change.", 0, max_horizon, {}, batch ? "100 for a mixture" : "for a mixture 8000 / N, rounded up"},
       {"learning.cooling", Type::flag, false, "Whether both rates fall to 0 over the second half of the horizon.", 0, 0, {}, batch ? "" : "true for a mixture"},
-      {"stop.until", Type::choice, "model", "Stop when a model passes the threshold, or go on to the horizon.", 0, 0, {"model", "horizon"}, selection},
+      {"stop.until", Type::choice, "model", "Stop when a model passes the threshold, or go on to the horizon and be judged there.", 0, 0, {"model", "horizon"}, selection},
       {"stop.threshold", Type::real, 0.99, "An agent has converged when a probability first exceeds this.", 0.5, 0.99999, {}, selection},
       {"stop.max_epochs", Type::real, 100.0, "The horizon. An agent that has not chosen a model by then is censored.", 1e-7, max_horizon, {}, batch ? "500 for a mixture" : "with data.file 80000 / N, rounded up; for a mixture 160000 / N, but at least 10"},
       {"answer.share", Type::real, 0.9, "The share of all agents that a model must win to be the answer.", 0.51, 1, {}, "only with data.file, and " + selection},
@@ -122,6 +150,25 @@ std::vector<Key> dl_keys(bool batch) {
   }
   // clang-format on
   return keys;
+}
+
+void sweep_over_components(Study& study) {
+  const auto anywhere = [&](const std::string& key) {
+    return study.settings().contains(key) || std::ranges::count(study.axes(), key, &Study::Axis::key) > 0 ||
+           std::ranges::any_of(study.variants(),
+                               [&](const Study::Variant& variant) { return variant.changes.contains(key); });
+  };
+  const std::string key = "models.max_components";
+  if (!study.settings().contains(key) || !anywhere("data.file") || anywhere("models.components")) return;
+  Study::Table settings = study.settings();
+  const auto most = Settings(Study({{key, settings.at(key)}}, {}, {}), dl_keys(true)).get<std::int64_t>(key);
+  settings.erase(key);
+  std::vector<Value> lists;
+  for (std::vector<std::string> kinds{"full"}; std::ssize(kinds) <= most; kinds.emplace_back("full"))
+    lists.emplace_back(kinds);
+  const bool sized = anywhere("agents") || anywhere("precision.metric");
+  study = Study(std::move(settings), study.axes(), study.variants()).sweep("models.components", lists);
+  if (!sized) study.set("agents", 256);
 }
 
 DlProblem read_dl_problem(Settings& settings, bool batch) {

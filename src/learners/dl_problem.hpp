@@ -12,13 +12,17 @@ struct DlProblem : DataProblem {
   std::vector<dl::Kind> kinds;
   bool batch, mixture, learn_means, cooling, stops;
   double vagueness, max_precision, collapse;
-  double rate, prior_rate;  ///< for the batch learner, times learning.batch_points / N
+  std::vector<double> spreads;  ///< that `vagueness` multiplies, over s_i: 1, unless outliers have inflated s_i
+  double rate, prior_rate;      ///< for the batch learner, times learning.batch_points / N
   double momentum, prior_momentum, clip, threshold;
   u32 hold, epochs;  ///< whole ones
   u32 horizon;       ///< in steps
 };
 
 std::vector<Key> dl_keys(bool batch);
+
+/// Turns `models.max_components` on a data file into a sweep over the components.
+void sweep_over_components(Study& study);
 
 /// Throws InputError.
 DlProblem read_dl_problem(Settings& settings, bool batch);

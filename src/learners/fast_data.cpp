@@ -71,9 +71,9 @@ void FastData::add_points(TableBuilder& tables) const {
   tables.finish_row();
 }
 
-Points draw_points(const DataParams& data, u64 seed, Purpose purpose, u32 first, u32 count) {
+Points draw_points(const DataParams& data, u64 seed, Purpose purpose, u32 first, u32 count, u64 agent) {
   const RandomKey key = RandomKey::from_seed(seed);
-  const RandomStream<ScalarLanes> random{&key, {0, 0}};
+  const RandomStream<ScalarLanes> random{&key, {static_cast<u32>(agent >> 32), static_cast<u32>(agent)}};
   Points points{data.dimensions, {}};
   points.values.reserve(std::size_t{count} * data.dimensions);
   for (u32 n = 0; n < count; ++n) {

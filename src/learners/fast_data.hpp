@@ -26,7 +26,7 @@ class FastData {
 };
 
 /// Points of a sequence that is drawn as agent 0.
-Points draw_points(const DataParams& data, u64 seed, Purpose purpose, u32 first, u32 count);
+Points draw_points(const DataParams& data, u64 seed, Purpose purpose, u32 first, u32 count, u64 agent = 0);
 
 /// What a coordinate of 1 is, as the agents see it, and what 0 is: in a file's own units if there is one.
 Column coordinate(const std::string& name, const DataProblem& problem, std::size_t i, double unit);

@@ -11,6 +11,7 @@
 #include "cogens/numerics/table_maths.hpp"
 #include "learners/fast_data.hpp"
 #include "learners/oldl_rewards.hpp"
+#include "learners/oldl_truth.hpp"
 #include "learners/registry.hpp"
 #include "learners/selection_kernels.hpp"
 #include "reference/oldl.hpp"
@@ -132,7 +133,10 @@ Model prepare_oldl(Settings& settings, u64 seed) {
   declare_data(problem, std::vector<double>(problem.dimensions(), 1), model);
   if (problem.models_file) model.inputs.push_back(std::move(*problem.models_file));
   if (model.data) model.usual_agents = 2000;  // each takes 10 to 200 times as many steps, and the answer is a share
-  model.best_outcomes = means.best_models;
+  const Truth truth = truth_of(problem, means);
+  model.evidence = truth.evidence;
+  set_best_outcomes(truth.outcomes, means, model);
+  model.layout.best_remark = truth.remark;
   use_selection_kernels<Oldl>(settings, problem.selection, means, reward_range(problem, means), params, tables, model);
   model.theory = [shared_problem, means](const std::vector<u32>& marks) {
     Theory theory = selection_theory(shared_problem->selection, shared_problem->models(), means, marks);
@@ -174,13 +178,14 @@ std::vector<Learner> oldl_learners() {
                  {"data.mode=shared", "data.order=replace", "stop.until=horizon", "stop.max_epochs=5"},
                  {"data.dimensions=1", "data.order=replace", "learning.rate=1e-4", "stop.until=candidate"},
                  {"data.dimensions=3", "data.mode=shared", "learning.rate=1e-3"},
-                 {"data.dimensions=16", "learning.rate=2e-5"},
+                 {"data.dimensions=4", "models.box=fixed", "data.points=70", "learning.rate=1e-3", "stop.max_epochs=9"},
+                 {"data.dimensions=16", "models.box=fixed", "learning.rate=2e-5"},
                  {"models.full_counts=[5,5,12]", "models.diag_counts=[15,20]", "learning.rate=1e-4"},
-                 {"models.diag_counts=[8,7]", "data.dimensions=5", "data.mode=shared", "learning.rate=5e-5"},
+                 {"models.diag_counts=[8,7]", "data.dimensions=5", "models.box=fixed", "learning.rate=5e-5"},
                  {"models.file=example", "learning.rate=3e-4", "learning.power=2.5", "rare.group=128",
                   "stop.max_epochs=1"},
                  {"models.file=example", "data.dimensions=5", "data.mode=shared", "learning.rate=1e-4"},
-                 {"models.diag_counts=[8,7]", "learning.power=4", "stop.until=candidate"},
+                 {"models.diag_counts=[8,7]", "learning.power=4", "models.box=fixed", "stop.until=candidate"},
                  {"models.file=example", "proof.windows=4", "data.points=70", "learning.rate=1e-4",
                   "stop.max_epochs=6"},
                  {"proof.windows=5", "data.mode=shared", "data.order=replace", "models.box=fixed", "stop.max_epochs=2"},

@@ -9,6 +9,7 @@
 
 #include "cogens/numerics/float_environment.hpp"
 #include "cogens/numerics/table_maths.hpp"
+#include "learners/evidence.hpp"
 #include "learners/proof_setup.hpp"
 #include "study/cell.hpp"
 #include "study/files.hpp"
@@ -85,19 +86,6 @@ Correlations read_coordinates(Settings& settings, const Preset& preset, bool sta
   return correlations;
 }
 
-void report_bic(DataSet& data, const Grid& grid, const Correlations& correlations) {
-  const auto n = static_cast<double>(data.points.size());
-  const auto d = static_cast<double>(data.points.dimensions);
-  const double diag = n * d * (1 + table::log_two_pi);
-  auto& bic = data.report.bic;
-  bic.emplace_back("uniform", 2 * n * (0 - uniform_density(Bounds::of(data.points)).log_peak));
-  if (!grid.full.empty())
-    bic.emplace_back("full", diag + n * correlations.log_determinant + d * (d - 1) * table::log(n) / 2);
-  bic.emplace_back("diag", diag);
-  const double least = std::ranges::min(bic, {}, [](const auto& entry) { return entry.second; }).second;
-  for (auto& [model, value] : bic) value -= least;
-}
-
 CandidateList read_grid(Settings& settings, OldlProblem& problem) {
   const bool must_be_automatic = problem.must_be_standard();
   const auto name = settings.get<std::string>("models.grid", must_be_automatic ? "auto" : "tuned");
@@ -114,7 +102,7 @@ CandidateList read_grid(Settings& settings, OldlProblem& problem) {
   Grid grid = !automatic ? fixed_grid(spec)
               : user     ? automatic_grid(spec, correlations.matrix, problem.points)
                          : automatic_grid(spec, correlations.matrix, std::nullopt);
-  if (user) report_bic(*user, grid, correlations);
+  if (user) problem.evidence = weigh_models(*user, correlations.matrix, spec.min_eigenvalue);
 
   CandidateList list;
   list.candidates.reserve(1 + grid.full.size() + grid.diag.size());
@@ -133,7 +121,7 @@ CandidateList read_models_file(Settings& settings, OldlProblem& problem) {
 }
 
 void read_models(Settings& settings, OldlProblem& problem) {
-  const bool own = settings.given("models.file");
+  const bool own = problem.own_candidates = settings.given("models.file");
   CandidateList list = own ? read_models_file(settings, problem) : read_grid(settings, problem);
   problem.candidates = std::move(list.candidates);
   problem.hierarchy = levels_of(problem.candidates);
@@ -224,7 +212,7 @@ std::vector<Key> oldl_keys() {
       {"learning.cutoff", Type::real, 10.0, "A, in the reward θ = max(0, A + log g)^power.", -1000, 1000},
       {"learning.power", Type::real, 3.0, "The reward's power. A step is ε θ, so choose learning.rate to suit it.", 0.01, 10},
       {"stop.level", Type::integer, std::nullopt, "The level of the paths whose nodes are the models: the outcomes, and what stop.until tests.", 1, max_depth, {}, "the deepest; only with models.file"},
-      {"stop.until", Type::choice, "model", "Stop when a model passes the threshold, or a single candidate does, or go on to the horizon.", 0, 0, {"model", "candidate", "horizon"}, "\"horizon\" with the proof"},
+      {"stop.until", Type::choice, "model", "Stop when a model passes the threshold, or a single candidate does, or go on to the horizon and be judged there.", 0, 0, {"model", "candidate", "horizon"}, "\"horizon\" with the proof"},
       {"stop.max_epochs", Type::real, 100.0, "The horizon. An agent that has not converged by then is censored.", 1e-7, max_horizon, {}, "10 with the proof; with data.file, 2000000 / N or for the proof 40000 / N, rounded up"},
       {"answer.share", Type::real, 0.9, "The share of all agents that a model must win to be the answer.", 0.51, 1, {}, "only with data.file"},
   };
@@ -246,7 +234,7 @@ OldlProblem read_oldl_problem(Settings& settings) {
   static_cast<DataProblem&>(problem) = read_data_problem(settings);
   read_models(settings, problem);
   read_learning(settings, problem);
-  if (problem.user_data) problem.user_data->report.answer_share = settings.get<double>("answer.share");
+  if (problem.user_data) problem.answer_share = settings.get<double>("answer.share");
   return problem;
 }
 

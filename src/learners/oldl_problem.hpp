@@ -13,6 +13,7 @@ struct OldlProblem : DataProblem {
   std::size_t outcome_level;            ///< its index
   std::vector<Coordinate> coordinates;  ///< of a candidates file
   std::optional<InputFile> models_file;
+  bool own_candidates;  ///< whether models.file is given
   double cutoff, power;
   double reward_offset;
   SelectionSpec selection;

@@ -19,10 +19,10 @@ namespace {
 
 constexpr double min_chance = 1e-7;  // of a payoff in a table, which rounding to 2^-31 then moves by under 0.5%
 
-/// A capped step is that of a smaller reward.
-MeanRewards mean_rewards(const Bandit& bandit) {
+/// Of the rewards, each held to `most`. A capped step is that of a smaller reward.
+MeanRewards mean_rewards(const Bandit& bandit, double most) {
   MeanRewards rewards;
-  rewards.largest = std::min(bandit.largest, bandit.max_reward());
+  rewards.largest = std::min(bandit.largest, most);
   for (const std::vector<Payoff>& arm : bandit.arms) {
     double& mean = rewards.by_candidate.emplace_back();
     double& mean_square = rewards.mean_squares.emplace_back();
@@ -50,7 +50,7 @@ bool has_one_step_size(const Bandit& bandit, double largest) {
 
 Theory bandit_theory(const Bandit& bandit, const std::vector<std::string>& arms, const std::vector<u32>& marks) {
   const SelectionSpec& spec = bandit.spec;
-  const MeanRewards rewards = mean_rewards(bandit);
+  const MeanRewards rewards = mean_rewards(bandit, bandit.max_reward());
   Theory theory = selection_theory(spec, arms, rewards, marks);
   if (arms.size() == 2 && rewards.best_models.size() == 1 && has_one_step_size(bandit, rewards.largest)) {
     const std::size_t best = theory.best_by_reward;
@@ -94,7 +94,7 @@ bool has_unresolved_chance(const Bandit& bandit) {
 Model prepare_operant(Settings& settings, u64 seed) {
   const auto bandit = std::make_shared<const Bandit>(read_bandit(settings));
   const SelectionSpec& spec = bandit->spec;
-  const MeanRewards rewards = mean_rewards(*bandit);
+  const MeanRewards rewards = mean_rewards(*bandit, bandit->max_reward());
   OperantParams params{};
   params.rate = static_cast<float>(spec.rate);
   params.max_reward = static_cast<float>(rewards.largest);
@@ -116,7 +116,8 @@ Model prepare_operant(Settings& settings, u64 seed) {
   const auto [lowest, highest] = std::ranges::minmax(rewards.by_candidate);
   use_selection_kernels<Operant>(settings, spec, rewards, {rewards.largest, highest - lowest, false}, params, tables,
                                  model);
-  model.best_outcomes = rewards.best_models;
+  set_best_outcomes(mean_rewards(*bandit, bandit->largest).best_models, rewards, model);
+  model.layout.best_remark = "highest mean reward";
   model.usual_mark_spacing =
       static_cast<u32>(std::clamp(std::round(1 / (spec.rate * bandit->typical)), 1.0, max_horizon));
   model.theory = [bandit, arms](const std::vector<u32>& marks) { return bandit_theory(*bandit, arms, marks); };

@@ -98,7 +98,7 @@ std::optional<Splitting> set_up_rare(Settings& settings, const SelectionSpec& sp
   const std::vector<bool> wrong = wrong_candidates(spec, rewards);
   const std::optional<double> level = best_wrong_reward(spec, rewards);
   if (!level)
-    settings.refuse("rare.enabled", ", but every outcome ties for the best reward, so none is wrong; remove it");
+    settings.refuse("rare.enabled", ", but every outcome ties for the highest reward, so none is wrong; remove it");
   if (spec.control != Control::none)
     settings.refuse("rare.enabled", ", but splitting does not run with proof.control; remove one of them");
 

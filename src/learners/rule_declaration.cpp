@@ -79,7 +79,7 @@ std::vector<Key> RuleKeys::all(u32 horizon) const {
   keys.push_back({.name = "stop.until",
                   .type = Key::Type::choice,
                   .usual = "outcome",
-                  .help = "Stop at the first outcome, or note it and go on to the horizon.",
+                  .help = "Stop at the first outcome, or go on to the horizon and take the outcome that holds there.",
                   .choices = {"outcome", "horizon"}});
   keys.push_back({"stop.max_steps", Key::Type::integer, horizon,
                   "The horizon. An agent that has reached no outcome by then is censored.", 1, max_horizon});
@@ -109,6 +109,7 @@ void RuleOutputs::operator()(const char* curve, float /*value*/, float low, floa
         "the curve {} runs from {} to {} with these keys; it needs a finite range, low to high", curve, low, high));
   }
   model_.curves.push_back({curve, Column::Type::fixed, 1.0 / scale, low});
+  model_.curves.back().range = {low, high};
 }
 
 Model RuleOutputs::model(Settings& settings, int draws) const {
@@ -133,6 +134,7 @@ Model RuleOutputs::model(Settings& settings, int draws) const {
   model.time_name = "steps";
   model.horizon = static_cast<u32>(settings.get<std::int64_t>("stop.max_steps"));
   model.stops = settings.get<std::string>("stop.until") == "outcome";
+  if (!model.stops) model.judge_at_end();
   model.usual_mark_spacing = 10;
   model.tables = {Row{}};
   return model;

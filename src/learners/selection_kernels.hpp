@@ -5,6 +5,12 @@
 
 namespace cogens {
 
+/// Judges `wrong` against these outcomes, and notes it if the learner's own reward prefers others.
+inline void set_best_outcomes(std::vector<u32> best, const MeanRewards& rewards, Model& model) {
+  if (!best.empty() && best != rewards.best_models) model.preferred_outcomes = rewards.best_models;
+  model.best_outcomes = std::move(best);
+}
+
 /// Completes the parameters and the tables of a learner that is built on Selection, with the proof and the rare-event
 /// estimate if the study asks for them, and hands them to the model.
 template <FastLearner Learner>

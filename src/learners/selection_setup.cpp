@@ -55,13 +55,18 @@ void declare_columns(const SelectionSpec& spec, const std::vector<std::string>& 
                   {.name = "leader", .type = Column::Type::label, .tolerance = unchecked}};
   if (spec.reports_groups()) {
     for (const std::string& group : groups) {
-      model.curves.push_back(
-          {.name = "p_" + group, .type = Column::Type::fixed, .unit = 1 / probability_scale, .tolerance = 1e-5});
+      model.curves.push_back({.name = "p_" + group,
+                              .type = Column::Type::fixed,
+                              .unit = 1 / probability_scale,
+                              .tolerance = 1e-5,
+                              .range = Interval{0, 1}});
     }
   }
   model.record.insert(model.record.end(), model.curves.begin(), model.curves.end());
   model.curves.push_back({"reward", Column::Type::fixed, 1 / reward_scale});
+  model.curves.back().range = {0, 0x1p30 / reward_scale};
   model.curves.push_back({"entropy", Column::Type::fixed, 1 / entropy_scale});
+  model.curves.back().range = {0, std::log(static_cast<double>(spec.priors.size()))};
   model.trace = {{"choice", Column::Type::label}, {"theta", Column::Type::real}, {"step_size", Column::Type::real}};
 }
 
@@ -151,6 +156,7 @@ SelectionParams set_up_selection(const SelectionSpec& spec, const std::vector<st
   declare_levels(spec, model);
   model.horizon = spec.horizon;
   model.stops = spec.stops;
+  if (!spec.stops) model.judge_at_end();
   // At each step, a draw has a chance of about 1e-8 of falling between the two backends' copies of each boundary.
   model.comparable_steps = static_cast<u32>(std::min<std::size_t>(10'000, 640'000 / (spec.priors.size() - 1)));
   model.outside_envelope = envelope_problem(spec, rewards.typical);
@@ -184,6 +190,7 @@ SelectionParams set_up_selection(const SelectionSpec& spec, const std::vector<st
       .pass_factor = static_cast<float>(1 / (1 - spec.threshold)),
       .by_candidate = spec.by_candidate,
       .stops = spec.stops,
+      .judged_at_end = !spec.stops,
   };
 }
 

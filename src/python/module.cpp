@@ -54,7 +54,6 @@ void bind_study(nb::module_& module) {
                              bool log) { study.sweep(key, Range{from, to, count, log}); })
       .def("variant",
            [](Study& study, const std::string& name, const KeyValues& changes) { study.variant(name, changes); });
-  module.def("to_toml", to_toml);
   module.def("stored_keys", [](const Path& folder, u64 cell) {
     const Study study = StoredRun(folder).study(cell);
     KeyValues keys;
@@ -67,7 +66,10 @@ void bind_study(nb::module_& module) {
       .def_ro("covariance", &Shape::covariance)
       .def_ro("low", &Shape::low)
       .def_ro("high", &Shape::high);
-  nb::class_<Scene>(module, "Scene").def_ro("points", &Scene::points).def_ro("shapes", &Scene::shapes);
+  nb::class_<Scene>(module, "Scene")
+      .def_ro("points", &Scene::points)
+      .def_ro("shapes", &Scene::shapes)
+      .def_ro("priors", &Scene::priors);
   module.def("scene_of", scene_of, WithoutGil());
 }
 

@@ -32,11 +32,23 @@ Matrix points_of(DataProblem problem, u64 seed, std::size_t most) {
   return points;
 }
 
-std::vector<Shape> shapes_of(const OldlProblem& problem) {
+Shape box_around(std::size_t candidate, const Matrix& points) {
+  Shape box{candidate, {}, {}, points.front(), points.front()};
+  for (const std::vector<double>& point : points) {
+    std::ranges::transform(box.low, point, box.low.begin(), std::ranges::min);
+    std::ranges::transform(box.high, point, box.high.begin(), std::ranges::max);
+  }
+  return box;
+}
+
+std::vector<Shape> shapes_of(const OldlProblem& problem, const Matrix& points) {
   std::vector<Shape> shapes;
   for (std::size_t k = 0; k < problem.candidates.size(); ++k) {
     const Density& density = problem.candidates[k].density;
-    if (density.kind == Density::Kind::data_box) continue;
+    if (density.kind == Density::Kind::data_box) {
+      shapes.push_back(box_around(k, points));
+      continue;
+    }
     Shape shape{k, in_own_units(problem, density.mean), density.covariance, in_own_units(problem, density.box.low),
                 in_own_units(problem, density.box.high)};
     for (std::size_t i = 0; i < shape.covariance.size(); ++i) {
@@ -57,10 +69,11 @@ Scene scene_of(const Study& study, std::size_t most_points) {
   const auto seed = static_cast<u64>(settings.get<std::int64_t>("seed"));
   if (learner.name == "oldl") {
     const OldlProblem problem = read_oldl_problem(settings);
-    return {points_of(problem, seed, most_points), shapes_of(problem)};
+    const Matrix points = points_of(problem, seed, most_points);
+    return {points, shapes_of(problem, points), problem.selection.priors};
   }
   if (!learner.name.ends_with("-dl")) throw InputError(learner.name + " has no data points to draw");
-  return {points_of(read_dl_problem(settings, learner.name == "batch-dl"), seed, most_points), {}};
+  return {points_of(read_dl_problem(settings, learner.name == "batch-dl"), seed, most_points), {}, {}};
 }
 
 }  // namespace cogens::python

@@ -15,8 +15,9 @@ struct Shape {
 };
 
 struct Scene {
-  Matrix points;              ///< evenly spaced rows of the user's file, or the source's shared points
-  std::vector<Shape> shapes;  ///< of OL-DL's candidates, but for the one whose box is the data's
+  Matrix points;               ///< evenly spaced rows of the user's file, or the source's shared points
+  std::vector<Shape> shapes;   ///< of OL-DL's candidates; the data's own box is that of `points`
+  std::vector<double> priors;  ///< of the same
 };
 
 /// Throws InputError, also for a learner that has no points.

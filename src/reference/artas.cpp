@@ -60,9 +60,13 @@ ReferenceTrace ArtasAgent::iterate() {
   events.row.resize(events.row.size() + artas::loop_trace_columns + items_.size(), undefined);
   if (!problem_->probe && error < art.reward_level) {
     events.pixels = nearest.top_down;
+    events.hidden = nearest.bottom_up;
     stack(nearest);
   } else if (hunt.iterations == art.cap) {
     outcome_ = artas::art_timeout;
+    for (const ArtNetwork::Node& node : network_.nodes()) {
+      if (problem_->probe && !node.members.empty()) std::ranges::copy(node.top_down, std::back_inserter(events.pixels));
+    }
   } else if (!art.frozen) {
     steer(art.eq18_raw ? summed_error(nearest) : std::min(error, art.delta_max));
   }

@@ -59,8 +59,9 @@ DlAgent::DlAgent(std::shared_ptr<const DlProblem> problem, std::shared_ptr<const
   for (std::size_t h = 0; h < p_.size(); ++h) {
     const Point mean =
         problem_->mixture && is_gaussian(h) ? feed_.row(rows.next(world_->shuffle_grid(), keys)) : Point{};
+    const Vector spreads = sds_.cwiseProduct(Vector::Map(problem_->spreads.data(), sds_.size()));
     gaussians_.push_back(
-        {(problem_->vagueness * sds_).cwiseInverse().asDiagonal(), Vector::Map(mean.data(), sds_.size())});
+        {(problem_->vagueness * spreads).cwiseInverse().asDiagonal(), Vector::Map(mean.data(), sds_.size())});
   }
 }
 
@@ -144,8 +145,8 @@ std::vector<double> DlAgent::ranked_weights() const {
 /// What a log density gains when every s_i is made 1, as the outputs have it.
 double DlAgent::log_scale() const { return sds_.array().log().sum(); }
 
-std::vector<double> DlAgent::observe(u32 step) const {
-  const Point x = feed_.probe(step);
+std::vector<double> DlAgent::observe(u32 /*step*/) const {
+  const Point x = feed_.probe(0);
   Box box = box_;
   if (problem_->running_box) box.take_in(x);
   std::vector<double> f;
@@ -204,6 +205,12 @@ std::vector<double> DlAgent::record() const {
   }
   std::ranges::copy(ranked_weights(), std::back_inserter(values));
   append_parameters(values);
+  if (problem_->mixture || problem_->stops) return values;
+  values.push_back(values[outcome_column]);
+  const auto likeliest = std::ranges::max_element(p_);
+  if (!diverged_)
+    values[outcome_column] =
+        static_cast<double>(*likeliest > problem_->threshold ? likeliest - p_.begin() : std::ssize(p_) + 1);
   return values;
 }
 

@@ -40,7 +40,7 @@ class Agents {
 
  private:
   template <class Out>
-  static void put(const std::vector<Column>& columns, std::span<const double> values, Out& out) {
+  static void put(std::span<const Column> columns, std::span<const double> values, Out& out) {
     for (std::size_t i = 0; i < columns.size(); ++i) out.put(columns[i].encode(values[i]));
   }
 
@@ -50,13 +50,19 @@ class Agents {
     if (trace == nullptr) return;
     put(model_.trace, events.row, *trace);
     for (const double pixel : events.pixels) trace->paint(static_cast<float>(pixel));
+    for (const double weight : events.hidden) trace->reveal(static_cast<float>(weight));
   }
 
   void finish(const ReferenceAgent& agent, u64 number, ColumnWriter<ScalarLanes> out) const {
     const std::vector<double> values = agent.record();
     RecordWriter<ScalarLanes> record{out, Hash<u32>({static_cast<u32>(number >> 32), static_cast<u32>(number)})};
-    for (std::size_t i = 0; i < first_own_column; ++i) record.put(static_cast<u32>(values[i]));
-    put(model_.record, std::span(values).subspan(first_own_column), record);
+    const std::size_t hashed = model_.record.size() - (model_.judged_at_end ? 1 : 0);
+    const auto last = static_cast<u32>(values[outcome_column]);
+    const u32 first_passed = model_.judged_at_end ? static_cast<u32>(values.back()) : last;
+    record.put_outcome(first_passed, last);
+    for (std::size_t i = time_column; i < first_own_column; ++i) record.put(static_cast<u32>(values[i]));
+    put(std::span(model_.record).first(hashed), std::span(values).subspan(first_own_column), record);
+    if (model_.judged_at_end) record.put_first_passed(first_passed);
     record.close();
   }
 

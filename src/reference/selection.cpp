@@ -77,6 +77,10 @@ std::vector<double> Progress::record(std::span<const double> p, std::span<const 
     if (level >= spec_.tallied_levels()) continue;
     for (u32 node = 0; node < spec_.levels[level].ends.size(); ++node) values.push_back(node == winner ? 1 : 0);
   }
+  if (spec_.stops) return values;
+  const auto likeliest = std::ranges::max_element(p);
+  values.push_back(values[outcome_column]);
+  values[outcome_column] = static_cast<double>((*likeliest > spec_.threshold ? likeliest : p.end()) - p.begin());
   return values;
 }
 

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cmath>
 
 #include "reproduce/lab.hpp"
 #include "results/text.hpp"
@@ -23,13 +24,13 @@ constexpr std::array<Letter, 4> table{{{"B", 23, 9, 3}, {"I", 15, 10, 2}, {"R", 
 void compare_task(const Ensemble& task, std::vector<Claim>& claims) {
   const auto share = [&](const std::string& claim, const Share& ours, int count, Tuned tuned) {
     claims.push_back({artas_paper, claim, fmt::format("{} of {}", count, artas_runs), text(ours), ours.n,
-                      verdict(agrees(ours, count, artas_runs), tuned)});
+                      verdict(compare(ours, count, artas_runs), tuned)});
   };
   const auto sampled = [&](const std::string& claim, const std::string& column, Samples::Statistic statistic,
                            double theirs) {
     const Samples samples(task.values(column), artas_runs, statistic);
-    claims.push_back({artas_paper, claim, fmt::to_string(theirs), samples.text(), task.records.size(),
-                      verdict(samples.agree_with(theirs), Tuned::yes)});
+    claims.push_back({artas_paper, claim + " (tuned)", fmt::to_string(theirs), samples.text(), task.records.size(),
+                      verdict(samples.compare(theirs), Tuned::yes)});
   };
   share("The word is found and spelt", task.share("solved"), artas_runs, Tuned::yes);
   sampled("Trials, mean", "trials", Samples::mean, mean_trials);
@@ -47,8 +48,11 @@ void remove_mechanisms(Lab& lab, const Ensemble& task, std::vector<Claim>& claim
   for (const auto& [claim, change] : {std::pair{"Eq. 18 steers ART: solved without it", "art.frozen=true"},
                                       {"Wr does the learning: solved without it", "as.eta_r=0"}}) {
     const Share solved = lab.run("artas", {change}, 1.5).share("solved");
+    const double half = task.share("solved").share / 2;
     claims.push_back({artas_paper, claim, "few", text(solved), solved.n,
-                      verdict(solved.interval[1] < task.share("solved").interval[0] / 2)});
+                      verdict(solved.interval[1] < half   ? Finding::holds
+                              : solved.interval[0] > half ? Finding::fails
+                                                          : Finding::unclear)});
   }
 }
 
@@ -60,23 +64,31 @@ void probe_parameters(Lab& lab, std::vector<Claim>& claims) {
     Parameters from, to;
     bool rises;
   };
-  const auto probe = [&](const Parameters& p, const char* metric) {
-    return lab
-        .run("artas",
-             {"probe.enabled=true", fmt::format("art.rho={}", p[0]), fmt::format("art.d1={}", p[1]),
-              fmt::format("art.d2={}", p[2]), fmt::format("art.l={}", p[3])},
-             0.25, 4000)
-        .metric(metric);
+  const auto probe = [&](const Parameters& p) {
+    return lab.run("artas",
+                   {"probe.enabled=true", fmt::format("art.rho={}", p[0]), fmt::format("art.d1={}", p[1]),
+                    fmt::format("art.d2={}", p[2]), fmt::format("art.l={}", p[3])},
+                   0.25, 16'000);
   };
   for (const Figure& figure :
        {Figure{"Fig. 2: patterns, as ρ rises", "patterns", {0.55, 0.2, 0.7, 1}, {0.95, 0.2, 0.7, 1}, true},
         Figure{"Fig. 2: patterns, as D1 rises", "patterns", {0.95, 0.2, 0.7, 1}, {0.95, 0.7, 0.7, 1}, false},
         Figure{"Fig. 3: shared nodes, as L rises", "shared", {0.95, 0.35, 0.7, 1}, {0.95, 0.35, 0.7, 30}, false},
         Figure{"Fig. 4: shared nodes, as D2 falls", "shared", {0.95, 0.35, 0.7, 45}, {0.95, 0.35, 0.05, 45}, true}}) {
-    const Estimate from = probe(figure.from, figure.metric);
-    const Estimate to = probe(figure.to, figure.metric);
-    claims.push_back({artas_paper, figure.claim, figure.rises ? "more" : "fewer", text(from) + " to " + text(to),
-                      from.n + to.n, verdict(figure.rises ? exceeds(to, from) : exceeds(from, to))});
+    const Ensemble from = probe(figure.from);
+    const Ensemble to = probe(figure.to);
+    // The two have the same agents, whose own changes are far less noisy than the two means.
+    std::vector<double> changes = from.values(figure.metric);
+    const std::vector<double> after = to.values(figure.metric);
+    changes.resize(std::min(changes.size(), after.size()));
+    for (std::size_t i = 0; i < changes.size(); ++i) changes[i] = (after[i] - changes[i]) * (figure.rises ? 1 : -1);
+    const double sd = Samples::sd(changes);
+    const Estimate change{changes.size(), Samples::mean(changes), sd,
+                          sd / std::sqrt(static_cast<double>(changes.size()))};
+    claims.push_back({artas_paper, figure.claim, figure.rises ? "more" : "fewer",
+                      text(from.metric(figure.metric)) + " to " + text(to.metric(figure.metric)),
+                      from.cell.agents + to.cell.agents,
+                      verdict(rises(change, 0.05 * from.metric(figure.metric).mean))});
   }
 }
 

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/math/distributions/binomial.hpp>
 #include <cmath>
 #include <numeric>
 
 #include "ensemble/simulate.hpp"
 #include "results/text.hpp"
+#include "statistics/estimates.hpp"
 #include "statistics/summary.hpp"
 
 namespace cogens {
@@ -17,6 +17,9 @@ namespace {
 constexpr u64 most_agents = 1'000'000;  // far sharper than any figure of the papers
 constexpr std::size_t most_records = 100'000;
 
+/// Our own figures are given this many standard errors of doubt, so that a verdict does not turn on the seed.
+constexpr double doubt = 4;
+
 }  // namespace
 
 std::vector<double> Ensemble::values(const std::string& name) const {
@@ -24,7 +27,7 @@ std::vector<double> Ensemble::values(const std::string& name) const {
       static_cast<std::size_t>(std::ranges::find(model.record, name, &Column::name) - model.record.begin());
   std::vector<double> found;
   for (const std::vector<u32>& record : records) {
-    if (record[time_column] == 0) continue;
+    if (model.is_failure(record[outcome_column])) continue;
     found.push_back(name == model.time_name ? 1.0 * record[time_column] / model.steps_per_time
                                             : model.record.at(column).decode(record[first_own_column + column]));
   }
@@ -88,10 +91,13 @@ Samples::Samples(const std::vector<double>& values, std::size_t size, Statistic 
     statistics_.push_back(statistic(std::span(values).subspan(first, size)));
 }
 
-bool Samples::agree_with(double theirs) const {
+Finding Samples::compare(double theirs) const {
+  if (statistics_.size() < 50) return Finding::unclear;
   const auto below = std::ranges::count_if(statistics_, [&](double ours) { return ours <= theirs; });
   const auto above = std::ranges::count_if(statistics_, [&](double ours) { return ours >= theirs; });
-  return static_cast<double>(std::min(below, above)) > agreement_level / 2 * static_cast<double>(statistics_.size());
+  const double tail = static_cast<double>(std::min(below, above)) / static_cast<double>(statistics_.size());
+  if (tail <= 0.005) return Finding::fails;
+  return tail >= 0.05 && sd(statistics_) <= 0.1 * std::abs(theirs) ? Finding::holds : Finding::unclear;
 }
 
 std::string Samples::text() const {
@@ -99,20 +105,28 @@ std::string Samples::text() const {
   return with_error(mean(statistics_), sd(statistics_) / std::sqrt(static_cast<double>(statistics_.size())));
 }
 
-bool agrees(const Share& ours, int count, int trials) {
-  const boost::math::binomial theirs(trials, ours.share);
-  const double at_least = count == 0 ? 1 : cdf(complement(theirs, count - 1));
-  return std::min(cdf(theirs, count), at_least) > agreement_level / 2;
+Finding compare(const Share& ours, int count, int trials) {
+  constexpr double widest_telling = 0.15;
+  const auto [low, high] = share_of(static_cast<u64>(count), static_cast<u64>(trials)).interval;
+  const auto n = static_cast<double>(ours.n);
+  const double error = doubt * std::sqrt((ours.share * (1 - ours.share) + 4 / n) / n);
+  if (ours.share + error < low || ours.share - error > high) return Finding::fails;
+  const bool within = std::max(ours.share - error, 0.0) >= low && std::min(ours.share + error, 1.0) <= high;
+  return within && high - low <= widest_telling ? Finding::holds : Finding::unclear;
 }
 
-bool exceeds(const Estimate& b, const Estimate& a) { return b.mean - a.mean > 3 * std::hypot(a.se, b.se); }
+Finding rises(const Estimate& change, double negligible) {
+  if (change.mean > doubt * change.se) return Finding::holds;
+  return change.mean + doubt * change.se <= negligible ? Finding::fails : Finding::unclear;
+}
 
 std::string text(const Estimate& estimate) { return with_error(estimate.mean, estimate.se); }
 
 std::string text(const Share& share) { return with_interval(share); }
 
-std::string verdict(bool holds, Tuned tuned) {
-  return !holds ? "not reproduced" : tuned == Tuned::yes ? "calibrated" : "reproduced";
+std::string verdict(Finding finding, Tuned tuned) {
+  if (finding == Finding::holds) return tuned == Tuned::yes ? "calibrated" : "reproduced";
+  return finding == Finding::fails ? "not reproduced" : "compatible";
 }
 
 }  // namespace cogens

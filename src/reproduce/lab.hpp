@@ -39,8 +39,8 @@ class Lab {
   Clock::time_point start_ = Clock::now();
 };
 
-/// A paper's figure is held to agree if a sample of the paper's size would be as extreme this often.
-inline constexpr double agreement_level = 0.01;
+/// `unclear` means that the paper's sample, or ours, is too small to tell.
+enum class Finding : std::uint8_t { holds, unclear, fails };
 
 /// A statistic over disjoint samples of a paper's size.
 class Samples {
@@ -53,8 +53,9 @@ class Samples {
 
   Samples(const std::vector<double>& values, std::size_t size, Statistic statistic);
 
-  /// Whether the paper's value is in neither tail of ours. With no sample it is not.
-  [[nodiscard]] bool agree_with(double theirs) const;
+  /// The paper's value fails if it is beyond nearly all our samples. It holds if it is well among them, and they are
+  /// within about 20% of each other.
+  [[nodiscard]] Finding compare(double theirs) const;
   /// The mean over samples, with its standard error.
   [[nodiscard]] std::string text() const;
 
@@ -62,18 +63,19 @@ class Samples {
   std::vector<double> statistics_;
 };
 
-/// Whether `count` of `trials` is in neither tail of a binomial with our share.
-bool agrees(const Share& ours, int count, int trials);
+/// `count` of `trials` fails if it is in a 2.5% tail of the binomial, whatever our share truly is. It holds if it is in
+/// neither, and its own interval is narrow.
+Finding compare(const Share& ours, int count, int trials);
 
-/// Whether b exceeds a by more than three standard errors.
-bool exceeds(const Estimate& b, const Estimate& a);
+/// Whether there is a rise. It fails if any rise is at most `negligible`.
+Finding rises(const Estimate& change, double negligible);
 
 std::string text(const Estimate& estimate);
 std::string text(const Share& share);
 
 enum class Tuned : std::uint8_t { no, yes };
 
-std::string verdict(bool holds, Tuned tuned = Tuned::no);
+std::string verdict(Finding finding, Tuned tuned = Tuned::no);
 
 inline constexpr double oldl_weights = 24.5, artas_weights = 14;
 std::vector<Claim> oldl_claims(Lab& lab);

@@ -37,10 +37,10 @@ Experiment choose_models(Lab& lab, const std::string& title, const std::string& 
   changes.emplace_back();
   for (const std::string source : sources) {
     changes.back() = "data.source=" + source;
-    const Ensemble& ensemble = ensembles.emplace_back(lab.run(study, changes, 1.5));
+    const Ensemble& ensemble = ensembles.emplace_back(lab.run(study, changes, 1.5, tuned == Tuned::no ? 5000 : 1000));
     const Share& right = ensemble.share(source);
     claims.push_back({paper, fmt::format("{} picks {}", title, source), fmt::format("{0} of {0}", runs), text(right),
-                      right.n, verdict(agrees(right, runs, runs), tuned)});
+                      right.n, verdict(compare(right, runs, runs), tuned)});
     recorded = std::min(recorded, ensemble.records.size());
   }
   for (std::size_t agent = 0; agent < recorded; ++agent) {
@@ -59,7 +59,7 @@ void compare_epochs(const std::string& title, const Experiment& ours, const Epoc
   const auto add = [&](const char* name, double figure, Samples::Statistic statistic) {
     const Samples samples(ours.epochs, runs, statistic);
     claims.push_back({paper, fmt::format("Table 1: {} epochs, {}", title, name), fmt::to_string(figure), samples.text(),
-                      ours.agents, verdict(samples.agree_with(figure))});
+                      ours.agents, verdict(samples.compare(figure))});
   };
   add("mean", theirs.mean, Samples::mean);
   add("sd", theirs.sd, Samples::sd);
@@ -77,7 +77,7 @@ Claim compare_learners(const Experiment& oldl, const Experiment& sequential) {
       fmt::format("{:.2f}", oldl_epochs.mean - sequential_epochs.mean),
       with_error(gap, error(static_cast<double>(oldl.epochs.size()), static_cast<double>(sequential.epochs.size()))),
       oldl.agents + sequential.agents,
-      verdict(std::abs(gap) < interval_factor(runs) * error(runs, runs))};
+      verdict(std::abs(gap) < interval_factor(runs) * error(runs, runs) ? Finding::holds : Finding::fails)};
 }
 
 void test_rising_reward(Lab& lab, std::vector<Claim>& claims) {
@@ -86,8 +86,11 @@ void test_rising_reward(Lab& lab, std::vector<Claim>& claims) {
     const Band least = std::ranges::min(proof.windows, {}, [](const ProofWindow& window) {
                          return window.rao_blackwell.mean;
                        }).rao_blackwell;
+    const std::string& word = proof.reward_rises.word;
     claims.push_back({paper, claim, "never below 0", with_error(least.mean, least.se), ensemble.cell.agents,
-                      verdict(proof.reward_rises.word == "pass")});
+                      verdict(word == "pass"   ? Finding::holds
+                              : word == "fail" ? Finding::fails
+                                               : Finding::unclear)});
   };
   const Ensemble own = lab.run("oldl", {"proof.enabled=true"}, 1.5, 2000);
   const std::vector<ProofWindow> windows = own.cell.proof.value_or(ProofResult{}).windows;
@@ -97,7 +100,8 @@ void test_rising_reward(Lab& lab, std::vector<Claim>& claims) {
   const Estimate first = reward(windows.at(1));
   const Estimate last = reward(windows.back());
   claims.push_back({paper, "Fig. 4: reward, from epoch 1 to 10", "rises", text(first) + " to " + text(last),
-                    own.cell.agents, verdict(exceeds(last, first))});
+                    own.cell.agents,
+                    verdict(rises({first.n, last.mean - first.mean, 0, std::hypot(first.se, last.se)}, 0))});
   least_rise("Eq. 26: the least rise a step, as run", own);
   least_rise("Eq. 26: the same with a fixed box", lab.run("proof", {}, 1, 2000));
 }
@@ -109,11 +113,11 @@ void test_best_action(Lab& lab, std::vector<Claim>& claims) {
   const Share right =
       share_of(static_cast<u64>(std::ranges::count(ensemble.values("leader"), truth)), ensemble.records.size());
   claims.push_back({paper, "The correct parameters reach probability 1", "always", text(right), right.n,
-                    verdict(agrees(right, runs, runs))});
+                    verdict(compare(right, runs, runs))});
 
   const Share wrong = lab.run("operant", {"stop.threshold=0.999999"}, 1, 20'000).cell.wrong;
-  claims.push_back(
-      {paper, "Appendix 2: a worse action wins", "never", text(wrong), wrong.n, verdict(wrong.count == 0)});
+  claims.push_back({paper, "Appendix 2: a worse action wins", "never", text(wrong), wrong.n,
+                    verdict(wrong.count == 0 ? Finding::unclear : Finding::fails)});
 }
 
 }  // namespace

@@ -48,6 +48,7 @@ struct Source {
   Type type;
   u32 column;
   const Column* own = nullptr;
+  u32 needed_flag = 0;  ///< the column that says whether an agent has this one, if any does
 };
 
 std::vector<Source> sources_of(const Model& model) {
@@ -56,17 +57,26 @@ std::vector<Source> sources_of(const Model& model) {
   sources.push_back({"steps_run", Type::word, steps_column});
   for (u32 i = 0; i < model.record.size(); ++i) {
     const Column& column = model.record[i];
-    const Type type = column.type == Column::Type::fixed || column.type == Column::Type::real ? Type::real
-                      : column.type == Column::Type::index                                    ? Type::index
-                                                                                              : Type::word;
-    if (column.listed) sources.push_back({column.name, type, first_own_column + i, &column});
+    if (!column.listed) continue;
+    Source& source = sources.emplace_back(Source{column.name, Type::word, first_own_column + i, &column});
+    if (column.type == Column::Type::index) source.type = Type::index;
+    if (column.type == Column::Type::outcome) source.type = Type::outcome;
+    if (column.type == Column::Type::fixed || column.type == Column::Type::real) source.type = Type::real;
+    if (column.needed_flag().empty()) continue;
+    const auto flag = std::ranges::find(model.record, column.needed_flag(), &Column::name);
+    source.needed_flag = first_own_column + static_cast<u32>(flag - model.record.begin());
+    source.type = Type::real;
   }
   return sources;
 }
 
-double real_value(const Model& model, const Source& source, u32 word) {
-  if (source.own != nullptr) return source.own->decode(word);
-  return word == 0 ? undefined : word / static_cast<double>(model.steps_per_time);
+double real_value(const Model& model, const Source& source, const RecordBlock& block, u32 slot) {
+  const auto word = [&](u32 column) { return block.words[std::size_t{column} * block.count + slot]; };
+  if (source.own == nullptr)
+    return word(source.column) == 0 ? undefined : word(source.column) / static_cast<double>(model.steps_per_time);
+  const bool has_none =
+      (source.needed_flag > 0 && word(source.needed_flag) == 0) || source.own->void_outcome == word(outcome_column);
+  return has_none ? undefined : source.own->decode(word(source.column));
 }
 
 }  // namespace
@@ -131,7 +141,7 @@ std::string AgentRowFormat::npy_rows(const RecordBlock& block) const {
     } else if (source == sources.end()) {
       fill([](u32 /*slot*/) { return undefined; });
     } else if (field.type == Type::real) {
-      fill([&](u32 slot) { return real_value(model, *source, word(source->column, slot)); });
+      fill([&](u32 slot) { return real_value(model, *source, block, slot); });
     } else {
       fill([&](u32 slot) { return word(source->column, slot); });
     }

@@ -49,8 +49,10 @@ Checkpoint parse_checkpoint(const std::filesystem::path& file, std::string_view 
   const std::string_view sealed = bytes.substr(0, bytes.size() - sizeof(u64));
   if (!bytes.ends_with(seal(sealed))) throw folder_format::damaged(file, "it is cut short, or its bytes have changed");
   try {
-    auto checkpoint = decode<Checkpoint>(sealed.substr(line_end + 1));
+    auto checkpoint = decode<Checkpoint>(sealed.substr(line_end + 1), version);
     if (!well_formed(checkpoint)) throw BadBytes();
+    checkpoint.from_format_1 = version == 1;
+    checkpoint.study = folder_format::as_meant(checkpoint.study, version);
     return checkpoint;
   } catch (const BadBytes& error) {
     throw folder_format::damaged(file, error.what());

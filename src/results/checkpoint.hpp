@@ -18,6 +18,7 @@ struct Checkpoint {
   RunInfo run;  ///< its backend, device and times
   RowCount rows;
   Ledger ledger;
+  bool from_format_1 = false;  ///< and not yet migrated
 };
 
 /// A line with the format's version, the checkpoint as codec.hpp writes it, and a hash of both.

@@ -5,6 +5,7 @@
 #include <bit>
 #include <tuple>
 
+#include "results/format.hpp"
 #include "statistics/ledger.hpp"
 
 namespace cogens {
@@ -18,6 +19,8 @@ inline auto fields(FitTally& x) { return std::tie(x.finalists, x.best, x.optima)
 inline auto fields(Tally& x) {
   return std::tie(x.agents, x.outcomes, x.record, x.time_bins, x.marks, x.groups, x.fits);
 }
+/// What format 2 added to a struct.
+inline auto later_fields(Tally& x) { return std::tie(x.first_passed); }
 inline auto fields(Span& x) { return std::tie(x.from, x.to); }
 inline auto fields(Account& x) { return std::tie(x.done.spans, x.tally); }
 inline auto fields(CellLedger& x) { return std::tie(x.accounts); }
@@ -81,7 +84,9 @@ class Encoder {
 
   template <HasFields T>
   void put(const T& object) {
-    put(fields(const_cast<T&>(object)));
+    T& members = const_cast<T&>(object);
+    put(fields(members));
+    if constexpr (requires { later_fields(members); }) put(later_fields(members));
   }
 };
 
@@ -93,7 +98,7 @@ class BadBytes : public std::runtime_error {
 /// Containers grow as their items are read, so a false size costs no memory.
 class Decoder {
  public:
-  explicit Decoder(std::string_view bytes) : rest_(bytes) {}
+  Decoder(std::string_view bytes, long format) : rest_(bytes), format_(format) {}
 
   [[nodiscard]] bool at_end() const { return rest_.empty(); }
 
@@ -164,9 +169,14 @@ class Decoder {
   void get(T& object) {
     auto members = fields(object);
     get(members);
+    if constexpr (requires { later_fields(object); }) {
+      auto later = later_fields(object);
+      if (format_ > 1) get(later);
+    }
   }
 
   std::string_view rest_;
+  long format_;
 };
 
 template <class T>
@@ -178,8 +188,8 @@ std::string encode(const T& item) {
 
 /// Throws BadBytes.
 template <class T>
-T decode(std::string_view bytes) {
-  Decoder decoder(bytes);
+T decode(std::string_view bytes, long format = folder_format::version) {
+  Decoder decoder(bytes, format);
   T item = decoder.take<T>();
   if (!decoder.at_end()) throw BadBytes();
   return item;

@@ -53,4 +53,18 @@ class OutputFile {
 
 void write_whole(const std::filesystem::path& path, std::string_view bytes);
 
+/// A new folder inside `parent`, which goes with all that it holds when this does.
+class ScratchFolder {
+ public:
+  explicit ScratchFolder(const std::filesystem::path& parent);
+  ~ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+  [[nodiscard]] std::filesystem::path path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
 }  // namespace cogens

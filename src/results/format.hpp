@@ -5,10 +5,11 @@
 #include <string>
 
 #include "cogens/error.hpp"
+#include "cogens/study.hpp"
 
 namespace cogens::folder_format {
 
-inline constexpr int version = 1;
+inline constexpr int version = 2;
 inline constexpr const char* summary = "summary.json";
 inline constexpr const char* checkpoint = "checkpoint.bin";
 inline constexpr const char* agents = "agents.npy";
@@ -25,5 +26,8 @@ inline void check_version(const std::filesystem::path& file, long found) {
   throw InputError(file.string() + " has format " + std::to_string(found) + ", and this cogens reads up to " +
                    std::to_string(version) + "; upgrade it");
 }
+
+/// With the settings that give a stored study the agents that it had, where a default has changed since its format.
+Study as_meant(const Study& stored, long format);
 
 }  // namespace cogens::folder_format

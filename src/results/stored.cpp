@@ -56,7 +56,8 @@ StoredRun::StoredRun(std::filesystem::path folder) : folder_(std::move(folder)) 
   };
   try {
     const Stored summary = Stored::parse(read_file(file, 4096));
-    folder_format::check_version(file, summary.at("format").get<long>());
+    format_ = summary.at("format").get<long>();
+    folder_format::check_version(file, format_);
     common_ = keys_in(summary.at("study"));
     files_ = summary.value("files", files_);
     const Stored& run = summary.at("run");
@@ -72,12 +73,6 @@ StoredRun::StoredRun(std::filesystem::path folder) : folder_(std::move(folder)) 
   } catch (const std::logic_error&) {
     throw damaged("a digest is not hexadecimal");
   }
-}
-
-u64 StoredRun::agents() const {
-  u64 all = 0;
-  for (const StoredCell& cell : cells_) all += cell.agents;
-  return all;
 }
 
 KeyValues StoredRun::keys(u64 cell) const {
@@ -101,7 +96,8 @@ Study StoredRun::study(u64 cell) const {
       study.set(name, (folder_ / (files_.contains(*path) ? files_.at(*path) : key->kept_as)).string());
     }
   }
-  return study;
+  const bool fits_a_file = study.settings().contains("models.components") && study.settings().contains("data.file");
+  return fits_a_file ? folder_format::as_meant(study, format_) : study;
 }
 
 std::optional<u64> StoredRun::agent_digest(u64 cell, const Cell& resolved, u64 agent) const {

@@ -15,15 +15,11 @@ class StoredRun {
   explicit StoredRun(std::filesystem::path folder);
 
   [[nodiscard]] std::size_t cells() const { return cells_.size(); }
-  /// That were run, in all cells.
-  [[nodiscard]] u64 agents() const;
   /// Every resolved key of a cell. Throws InputError if there is no such cell.
   [[nodiscard]] KeyValues keys(u64 cell) const;
   /// That cell alone, reading its files from the folder's own copies.
   [[nodiscard]] Study study(u64 cell = 0) const;
   [[nodiscard]] const std::string& backend() const { return backend_; }
-  /// Whether it is a sweep or a shard, which `study` does not tell.
-  [[nodiscard]] bool divided() const { return swept_ || sharded_; }
 
   /// From the agent's row or, for an example, from the summary; nothing if the folder has neither. `resolved` is the
   /// cell's study. Throws InputError if the agent was not run.
@@ -37,6 +33,7 @@ class StoredRun {
   };
 
   std::filesystem::path folder_;
+  long format_ = 0;
   KeyValues common_;
   std::vector<StoredCell> cells_;
   std::map<std::string, std::string> files_;

@@ -30,7 +30,11 @@ Json to_json(const Share& share) {
 }
 
 Json to_json(const Estimate& estimate) {
-  return {{"n", estimate.n}, {"mean", estimate.mean}, {"sd", estimate.sd}, {"se", estimate.se}};
+  return {{"n", estimate.n},
+          {"mean", estimate.mean},
+          {"sd", estimate.sd},
+          {"se", estimate.se},
+          {"interval", estimate.interval}};
 }
 
 Json to_json(const std::vector<Outcome>& outcomes) {
@@ -97,7 +101,8 @@ Json to_json(const ProofResult& proof) {
 }
 
 Json to_json(const RareEstimate& rare) {
-  return {{"problem", rare.problem.empty() ? Json() : Json(rare.problem)},
+  return {{"event", rare.event},
+          {"problem", rare.problem.empty() ? Json() : Json(rare.problem)},
           {"share", rare.share},
           {"se", rare.se},
           {"interval", rare.interval},
@@ -115,6 +120,8 @@ Json to_json(const Fit& fit) {
     json["means"].push_back(component.mean.empty() ? Json() : Json(component.mean));
     json["covariances"].push_back(component.mean.empty() ? Json() : Json(component.covariance));
   }
+  if (fit.same_points) json.update({{"bic", fit.bic}, {"box", {{"low", fit.low}, {"high", fit.high}}}});
+  if (fit.chosen) json["chosen"] = *fit.chosen;
   json["optima"] = Json::array();
   for (const Optimum& optimum : fit.optima) {
     json["optima"].emplace_back(Json{{"log_likelihood", optimum.log_likelihood}}).update(to_json(optimum.agents));
@@ -152,6 +159,7 @@ Json to_json(const CellResult& cell) {
             {"study", to_json(cell.study)},
             {"digest", hex(cell.digest)},
             {"agents", cell.agents},
+            {"converged", cell.converged},
             {"steps", cell.steps}};
   for (const auto& [name, total] : cell.totals) json[name] = total;
   json["outcomes"] = to_json(cell.outcomes);
@@ -165,13 +173,22 @@ Json to_json(const CellResult& cell) {
     json["best"] = cell.best;
     json["wrong"] = to_json(cell.wrong);
   }
+  if (!cell.reward_prefers.empty()) json["reward_prefers"] = cell.reward_prefers;
+  if (const std::optional<FirstPassage>& first = cell.first_passage) {
+    Json::object_t by_name;
+    for (const auto& [name, share] : first->outcomes) by_name.emplace_back(name, to_json(share));
+    json["first_passage"]["outcomes"] = std::move(by_name);
+    if (!cell.best.empty()) json["first_passage"]["wrong"] = to_json(first->wrong);
+  }
   if (cell.fit) json["fit"] = to_json(*cell.fit);
   if (cell.rare) json["rare"] = to_json(*cell.rare);
   if (cell.precision) json["precision"] = to_json(*cell.precision);
   if (cell.theory) json["theory"] = to_json(*cell.theory);
   if (cell.proof) json["proof"] = to_json(*cell.proof);
   if (cell.data) {
-    if (!cell.answer.empty()) json["answer"] = cell.answer;
+    if (!cell.answer.empty())
+      json.update({{"answer", cell.answer}, {"closest", cell.closest}, {"answer_reason", cell.answer_reason}});
+    if (!cell.next_command.empty()) json["next_command"] = cell.next_command;
     for (const auto& [model, bic] : cell.data->bic) json["bic"][model] = bic;
     json["data"] = {{"columns", cell.data->columns},
                     {"rows", cell.data->rows},
@@ -193,6 +210,7 @@ std::string summary_json(const Result& result) {
       for (const Value& value : values) json["sweep"][key].push_back(to_json(value));
     }
     json["variants"] = result.variants;
+    json["following"] = result.following;
     json["files"] = result.files;
   }
   json["digest"] = hex(result.digest);

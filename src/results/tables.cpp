@@ -40,6 +40,8 @@ struct CsvRow {
     add(name + "_mean", csv_number(estimate.mean));
     add(name + "_sd", csv_number(estimate.sd));
     add(name + "_se", csv_number(estimate.se));
+    add(name + "_low", csv_number(estimate.interval[0]));
+    add(name + "_high", csv_number(estimate.interval[1]));
   }
 };
 
@@ -50,14 +52,18 @@ std::string csv_value(const Value& value) {
   return text != nullptr ? csv_text(*text) : list ? csv_text(to_toml(value)) : to_toml(value);
 }
 
-CsvRow row_of(std::size_t index, const CellResult& cell) {
+CsvRow row_of(const Result& result, std::size_t index) {
+  const CellResult& cell = result.cells[index];
   CsvRow row;
   row.add("cell", fmt::to_string(index));
-  for (const auto& [key, value] : cell.parameters) row.add(key, csv_value(value));
+  for (const auto& [key, value] : result.labels(cell)) row.add(key, csv_value(value));
   row.add("agents", fmt::to_string(cell.agents));
   row.add("steps", fmt::to_string(cell.steps));
   for (const Outcome& outcome : cell.outcomes) row.add(outcome.name, outcome.agents);
   if (!cell.best.empty()) row.add("wrong", cell.wrong);
+  if (!cell.reward_prefers.empty())
+    row.add("reward_prefers", csv_text(fmt::to_string(fmt::join(cell.reward_prefers, " or "))));
+  if (cell.first_passage && !cell.best.empty()) row.add("wrong_at_first_passage", cell.first_passage->wrong);
   for (const auto& [name, share] : cell.shares) row.add(name, share);
   for (const auto& [name, total] : cell.totals) row.add(name, fmt::to_string(total));
   if (!cell.time.name.empty()) {
@@ -66,7 +72,10 @@ CsvRow row_of(std::size_t index, const CellResult& cell) {
   }
   for (const auto& [name, estimate] : cell.metrics) row.add(name, estimate);
   if (!cell.answer.empty()) row.add("answer", csv_text(cell.answer));
+  if (!cell.answer.empty()) row.add("closest", csv_text(cell.closest));
   if (cell.fit) row.add("best_log_likelihood", csv_number(cell.fit->log_likelihood));
+  if (cell.fit && cell.fit->same_points) row.add("bic", csv_number(cell.fit->bic));
+  if (cell.fit && cell.fit->chosen) row.add("chosen", cell.fit->chosen == true ? "1" : "0");
   if (cell.theory) row.add("wrong_bound", csv_number(cell.theory->wrong_bound));
   if (cell.theory && cell.theory->lock_in) row.add("lock_in", csv_number(cell.theory->lock_in->exact));
   if (cell.proof) row.add("proof", cell.proof->identity.word);
@@ -86,7 +95,7 @@ std::string cells_csv(const Result& result) {
   std::vector<std::string> header;
   std::vector<std::pair<std::string, std::size_t>> lines;  // each with its columns so far
   for (std::size_t index = 0; index < result.cells.size(); ++index) {
-    CsvRow row = row_of(index, result.cells[index]);
+    CsvRow row = row_of(result, index);
     std::vector<std::string> values;
     for (std::size_t i = 0; i < row.names.size(); ++i) {
       const auto [position, added] = positions.try_emplace(row.names[i], header.size());

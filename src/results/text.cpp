@@ -59,6 +59,12 @@ std::string in_words(std::string name) {
 
 std::string as_line(const std::string& text) { return text.substr(0, text.find_last_not_of(' ') + 1) + "\n"; }
 
+std::string with_interval(const Estimate& estimate) {
+  const auto [low, high] = estimate.interval;
+  if (!(high > low)) return fmt::format("{:.4g}", estimate.mean);
+  return fmt::format("{1:.{0}f} ({2:.{0}f} to {3:.{0}f})", decimals_for((high - low) / 2), estimate.mean, low, high);
+}
+
 std::string with_error(double value, double error) {
   if (!(error > 0)) return fmt::format("{:.4g}", value);
   const int decimals = decimals_for(error);

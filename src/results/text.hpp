@@ -26,6 +26,9 @@ std::string percent_interval(const Share& share);
 /// "2.3% (1.2% to 3.4%)".
 std::string with_interval(const Share& share);
 
+/// "12.34 (11.78 to 12.90)".
+std::string with_interval(const Estimate& estimate);
+
 /// "2 x A; B" for A, B, A.
 std::string counted_names(const std::vector<std::string>& names);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/math/distributions/binomial.hpp>
 #include <boost/math/distributions/students_t.hpp>
+#include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -12,6 +13,9 @@ namespace cogens {
 namespace {
 
 constexpr double tail = 0.025;
+constexpr double normal_factor = 1.959963984540054;
+/// Boost's inverses of the binomial fail to converge on far larger samples.
+constexpr double largest_exact_sample = 1e9;
 
 /// The bin of the agent of some rank, from 1, in order of convergence.
 struct Ranked {
@@ -40,6 +44,34 @@ auto remembered(double a, double b, const Compute& compute) {
   return known[{a, b}] = compute();
 }
 
+/// For k <= n / 2 in a very large sample. The two forms are within 0.01% of the exact interval's width.
+Interval large_sample_bounds(double n, double k) {
+  if (k < 1e6) {  // the Poisson limit, with its first correction
+    const auto bound = [&](double shape, double level) {
+      return -std::expm1(-boost::math::gamma_p_inv(shape, level) / (n - (shape - 1) / 2));
+    };
+    return {k == 0 ? 0 : bound(k, tail), bound(k + 1, 1 - tail)};
+  }
+  const auto bound = [&](double count, double z) {  // the normal limit, with a correction for skew
+    const double p = count / n;
+    return p + z * std::sqrt(p * (1 - p) / n) + (2 * z * z + 1) * (1 - 2 * p) / (6 * n);
+  };
+  return {bound(k - 0.5, -normal_factor), bound(k + 0.5, normal_factor)};
+}
+
+/// The ranks, from 1, of the order statistics that hold a quantile with 95% confidence. The first may be 0 for none.
+std::pair<u64, u64> quantile_ranks(double n, double probability) {
+  if (n > largest_exact_sample) {
+    const double reach = normal_factor * std::sqrt(n * probability * (1 - probability)) + 2;
+    return {static_cast<u64>(n * probability - reach), static_cast<u64>(n * probability + reach) + 1};
+  }
+  // The number of agents at or below the population's quantile is binomial. Boost rounds its quantiles outwards.
+  const boost::math::binomial below(n, probability);
+  const double few = quantile(below, tail);
+  return {cdf(below, few) > tail ? 0 : static_cast<u64>(few) + 1,
+          static_cast<u64>(quantile(complement(below, tail))) + 1};
+}
+
 }  // namespace
 
 Share share_of(u64 count, u64 agents) {
@@ -48,6 +80,11 @@ Share share_of(u64 count, u64 agents) {
   const auto n = static_cast<double>(agents);
   const auto k = static_cast<double>(count);
   const auto bounds = [&] {
+    if (n > largest_exact_sample) {
+      const bool few = count <= agents - count;
+      const auto [low, high] = large_sample_bounds(n, few ? k : static_cast<double>(agents - count));
+      return few ? Interval{low, high} : Interval{1 - high, 1 - low};
+    }
     return Interval{Binomial::find_lower_bound_on_p(n, k, tail), Binomial::find_upper_bound_on_p(n, k, tail)};
   };
   return {count, k / n, remembered(n, k, bounds), agents};
@@ -67,33 +104,52 @@ Estimate estimate(const Moments& moments, u64 n, double unit) {
   return {n, mean, sd, sd / std::sqrt(count)};
 }
 
+double reach_of_mean(const Estimate& sample, double distance) {
+  const double t = interval_factor(sample.n);
+  const double unseen = t * t * distance / static_cast<double>(sample.n);
+  return unseen / 2 + std::hypot(unseen / 2, t * sample.se);
+}
+
 Estimate estimate(const Moments& moments, u64 n, const Column& column) {
   Estimate value = estimate(moments, n, column.unit);
   value.mean += column.offset;
+  if (n < 2) {
+    value.interval = n == 1 ? column.range.value_or(value.interval) : value.interval;
+    return value;
+  }
+  // Without a known range, a rare value is taken to lie as far out as this.
+  const double far = std::max(4 * value.sd, column.offset == 0 ? value.mean : 0);
+  const auto [low, high] = column.range.value_or(Interval{column.offset, std::numeric_limits<double>::infinity()});
+  const auto reach = [&](double room) {
+    return std::min(room, reach_of_mean(value, column.range ? room : std::min(room, far)));
+  };
+  value.interval = {value.mean - reach(std::max(value.mean - low, 0.0)),
+                    value.mean + reach(std::max(high - value.mean, 0.0))};
   return value;
 }
 
 double interval_factor(u64 n) {
-  return n < 2 ? undefined : quantile(boost::math::students_t(static_cast<double>(n - 1)), 1 - tail);
+  const auto degrees = static_cast<double>(n - 1);
+  if (n < 2) return undefined;
+  if (degrees > largest_exact_sample) return normal_factor;
+  return remembered(degrees, 0, [&] { return quantile(boost::math::students_t(degrees), 1 - tail); });
 }
 
-Quantile time_quantile(std::span<const u64> time_bins, double probability, double unit) {
+Quantile time_quantile(std::span<const u64> time_bins, double probability, double unit, u32 grain) {
   const auto n = static_cast<double>(std::accumulate(time_bins.begin(), time_bins.end(), u64{0}));
   if (n == 0) return {probability, undefined, {undefined, undefined}, {undefined, undefined}};
-  const Ranked own = find_rank(time_bins, static_cast<u64>(std::ceil(probability * n * (1 - 1e-15))));
-
-  // The number of agents at or below the population's quantile is binomial. Boost rounds its quantiles outwards.
-  const auto [low_rank, high_rank] = remembered(n, probability, [&] {
-    const boost::math::binomial below(n, probability);
-    const double few = quantile(below, tail);
-    return std::pair(cdf(below, few) > tail ? 0 : static_cast<u64>(few) + 1,
-                     static_cast<u64>(quantile(complement(below, tail))) + 1);
-  });
-  const double low = low_rank == 0 ? 0 : find_rank(time_bins, low_rank).first;
+  const auto at = [&](u64 rank) {
+    Ranked found = find_rank(time_bins, rank);
+    found.first = std::ceil(found.first / grain) * grain;
+    found.last = std::floor(found.last / grain) * grain;
+    return found;
+  };
+  const Ranked own = at(static_cast<u64>(std::ceil(probability * n * (1 - 1e-15))));
+  const auto [low_rank, high_rank] = remembered(n, probability, [&] { return quantile_ranks(n, probability); });
   return {probability,
           (own.first + own.within * (own.last - own.first)) * unit,
           {own.first * unit, own.last * unit},
-          {low * unit, find_rank(time_bins, high_rank).last * unit}};
+          {low_rank == 0 ? 0 : at(low_rank).first * unit, at(high_rank).last * unit}};
 }
 
 Histogram time_histogram(std::span<const u64> time_bins, double unit) {

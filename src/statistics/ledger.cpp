@@ -23,6 +23,7 @@ bool tally_fits(const Tally& tally, const Cell& cell, Part part) {
   const Model& model = cell.model;
   return tally.record.size() == model.record_words() && tally.time_bins.size() <= Bins::count &&
          (tally.outcomes.empty() || tally.outcomes.rbegin()->first < model.outcomes.size()) &&
+         (tally.first_passed.empty() || tally.first_passed.rbegin()->first < model.outcomes.size()) &&
          tally.marks.size() <= cell.marks.size() &&
          tally.marks.empty() == (part != Part::plain || cell.marks.empty()) &&
          std::ranges::all_of(tally.marks,

@@ -17,6 +17,8 @@ constexpr double z = 1.96;
 /// The plan holds unless the pilot is this many standard errors from the truth.
 constexpr double margin = 4;
 constexpr double kurtosis = 9;  // an exponential's: the pilot has no fourth moments
+/// A pilot has under a 0.1% chance of missing an outcome that it should have had this many times.
+constexpr double unseen_share = 7;
 
 /// Wilson's, with a continuity correction. The plan uses IEEE operations alone, so it is the same on every machine.
 Interval plausible_shares(u64 count, u64 agents) {
@@ -48,9 +50,16 @@ double agents_needed(const Cell& cell, const Precision& precision, const Tally& 
     needed = sample_size(std::sqrt(p * (1 - p)), 1, precision.half_width * (precision.relative ? p : 1));
     counted = share.n;
   } else if (const Estimate& mean = found.metric(precision.metric); mean.n > 1) {
-    const double sd = mean.sd * std::sqrt(1 + margin * std::sqrt((kurtosis - 1) / static_cast<double>(mean.n)));
+    const auto n = static_cast<double>(mean.n);
+    const auto column = std::ranges::find(cell.model.record, precision.metric, &Column::name);
+    const Interval range = column == cell.model.record.end() ? Interval{mean.mean, mean.mean}
+                                                             : column->range.value_or(Interval{mean.mean, mean.mean});
+    const double far = std::max(mean.mean - range[0], range[1] - mean.mean);
+    const double variance =
+        mean.sd * mean.sd * (1 + margin * std::sqrt((kurtosis - 1) / n)) + far * far * unseen_share / n;
+    const double sd = far > 0 ? std::min(std::sqrt(variance), (range[1] - range[0]) / 2) : std::sqrt(variance);
     needed =
-        sample_size(sd, 0, precision.half_width * (precision.relative ? std::abs(mean.mean) - margin * mean.se : 1));
+        sample_size(sd, far, precision.half_width * (precision.relative ? std::abs(mean.mean) - margin * mean.se : 1));
     counted = mean.n;
   }
   if (counted == 0) return unbounded;
@@ -88,9 +97,8 @@ PrecisionResult precision_reached(const Precision& precision, const CellResult& 
     interval = result.share(precision.metric).interval;
   } else {
     const Estimate& mean = result.metric(precision.metric);
-    const double half_width = interval_factor(mean.n) * mean.se;
     value = mean.mean;
-    interval = {value - half_width, value + half_width};
+    interval = mean.interval;
   }
   const double half_width = (interval[1] - interval[0]) / 2 / (precision.relative ? std::abs(value) : 1);
   return {precision.metric, precision.relative, precision.half_width, half_width, half_width <= precision.half_width,

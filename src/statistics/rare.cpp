@@ -65,15 +65,21 @@ RareEstimate rare_estimate(const Tally& tally, u32 group) {
                              rare.groups);
     return rare;
   }
-  // The interval is symmetric in the logarithm, since the groups' estimates are skewed to the right.
+  // The groups' estimates are skewed to the right, so the interval is symmetric in the logarithm. A sample tends to
+  // lack the rare large ones, so the upper end also allows for those. At the limit of degeneracy they are taken to be
+  // twice the power of two above the largest that was seen, and with more effective groups less.
+  const double unseen_size = 2 * least_effective_groups / rare.effective_groups;
   const double relative_se = std::sqrt(std::max(0.0, n / rare.effective_groups - 1) / (n - 1));
   const double spread = std::exp(interval_factor(rare.groups) * relative_se);
   const double mean = sums.first / n;
+  const Estimate sample{rare.groups, mean, mean * relative_se * std::sqrt(n), mean * relative_se};
+  const double upper =
+      std::max(mean * spread, mean + reach_of_mean(sample, std::max(0.0, unseen_size * 0x1p32 - mean)));
   rare.share = Powers::scaled(mean, sums.exponent);
   rare.se = rare.share * relative_se;
-  rare.interval = {Powers::scaled(mean / spread, sums.exponent),
-                   std::clamp(Powers::scaled(mean * spread, sums.exponent), std::numeric_limits<double>::min(),
-                              std::max(1.0, rare.share))};
+  rare.interval = {
+      Powers::scaled(mean / spread, sums.exponent),
+      std::clamp(Powers::scaled(upper, sums.exponent), std::numeric_limits<double>::min(), std::max(1.0, rare.share))};
   return rare;
 }
 

@@ -40,6 +40,7 @@ void Tally::merge(const Tally& other) {
     std::ranges::sort(ours.examples, {}, &Example::agent);
     ours.examples.resize(std::min<std::size_t>(ours.examples.size(), examples_kept));
   }
+  for (const auto& [outcome, count] : other.first_passed) first_passed[outcome] += count;
   for (const auto& [exponent, theirs] : other.groups) groups[exponent] += theirs;
   add_each(record, other.record);
   add_each(time_bins, other.time_bins);

@@ -69,6 +69,7 @@ struct Tally {
   std::map<std::int64_t, Moments> groups;  ///< of split agents: their estimates' 32-bit mantissas, by exponent
 
   FitTally fits;
+  std::map<u32, u64> first_passed;  ///< by outcome, for agents that are judged at the horizon
 
   void add_group(const Scaled& estimate);
   void merge(const Tally& other);

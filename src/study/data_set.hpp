@@ -16,6 +16,12 @@ struct Points {
 
   [[nodiscard]] std::size_t size() const { return values.size() / dimensions; }
   [[nodiscard]] double at(std::size_t point, std::size_t i) const { return values[point * dimensions + i]; }
+
+  /// Row k of a sample of `count` that covers the file evenly, and keeps in step with no period in it.
+  [[nodiscard]] std::size_t spread_row(std::size_t k, std::size_t count) const {
+    const std::size_t first = k * size() / count;
+    return first + (k * 0x9E3779B97F4A7C15U >> 32) % ((k + 1) * size() / count - first);
+  }
 };
 
 struct Bounds {

@@ -42,6 +42,11 @@ std::optional<std::string> path_in(const Key& key, const Study::Setting& setting
   return (setting.directory / *text).string();
 }
 
+Study expanded(Study study) {
+  if (const auto expand = learner_of(study).expand) expand(study);
+  return study;
+}
+
 void replace_value(KeyValues& values, const std::string& key, const Value& value) {
   for (auto& entry : values) {
     if (entry.first == key) entry.second = value;
@@ -66,7 +71,7 @@ const std::vector<Key>& file_keys() {
 bool is_file_key(const std::string& key) { return std::ranges::count(file_keys(), key, &Key::name) > 0; }
 
 Plan::Plan(Study study, fs::path folder, const Helpers& helpers)
-    : study_(std::move(study)), folder_(std::move(folder)), cells_(count_cells(study_)) {
+    : study_(expanded(std::move(study))), folder_(std::move(folder)), cells_(count_cells(study_)) {
   name_files();
   std::atomic<std::size_t> held = 0;
   parallel_for(size(), helpers, [&](std::size_t index) {

@@ -85,7 +85,7 @@ Theory selection_theory(const SelectionSpec& spec, const std::vector<std::string
   theory.best_by_reward = highest(rewards.by_candidate);
   if (!rewards.log_likelihoods.empty()) theory.best_by_likelihood = highest(rewards.log_likelihoods);
   theory.wrong_bound = wrong_bound(spec, rewards);
-  theory.threshold = spec.threshold;
+  theory.threshold = spec.stops ? spec.threshold : 1;
   add_curves(spec, groups, rewards, marks, theory);
   return theory;
 }

@@ -66,7 +66,7 @@ def test_the_best_candidates_ellipse_has_its_covariance(unit):
     keys = {"data.unit": unit, "data.mode": "shared", "data.points": 4000, "learning.cutoff": 10 + 2 * np.log(unit)}
     ax = drawn(figures.candidates, cogens.run("oldl", agents=1, set=keys))
     truth = unit**2 * np.array([[1, 0.9], [0.9, 1]])
-    assert len(ax.lines) == 64 + 1
+    assert len(ax.lines) == 65 + 1
     np.testing.assert_allclose(covariance_of(ax.lines[-1]), 0.64 * truth)
     np.testing.assert_allclose(np.cov(ax.collections[0].get_offsets().T), truth, rtol=4 * np.sqrt(2.3 / 4000))
 
@@ -77,8 +77,8 @@ def test_a_users_points_and_their_fit_are_in_their_own_units():
     np.testing.assert_allclose(ax.collections[0].get_offsets(), points)
     np.testing.assert_allclose(covariance_of(ax.lines[0]), np.cov(points.T, bias=True), rtol=1e-3)
     ax = drawn(figures.candidates, cogens.run("oldl", agents=1, data=points), columns=(1, 0))
-    np.testing.assert_allclose(ax.lines[0].get_xydata()[:-1].mean(axis=0), points.mean(axis=0)[::-1])
-    sds = np.sqrt([np.diag(covariance_of(line)) for line in ax.lines[:36]])
+    np.testing.assert_allclose(ax.lines[1].get_xydata()[:-1].mean(axis=0), points.mean(axis=0)[::-1])
+    sds = np.sqrt([np.diag(covariance_of(line)) for line in ax.lines[1:37]])
     np.testing.assert_allclose(np.exp(np.log(sds).mean(axis=0)), points.std(axis=0)[::-1])  # the ladders are symmetric
 
 
@@ -161,3 +161,48 @@ def test_the_word_hunts_trace_is_divided_by_letter():
 def test_a_figure_that_does_not_suit_says_why(figure, words):
     with pytest.raises(cogens.InputError, match=words):
         drawn(figure, cogens.run("operant", agents=5))
+
+
+def test_the_uniform_models_box_holds_the_points(oldl):
+    ax = drawn(figures.candidates, oldl)
+    points = ax.collections[0].get_offsets()
+    np.testing.assert_allclose(ax.lines[0].get_xydata()[[0, 2]], [points.min(axis=0), points.max(axis=0)])
+
+
+def test_probabilities_within_a_model_are_those_of_the_agent():
+    """With one candidate in a model of its own, the library's curves give the same ratio."""
+    Path("models.csv").write_text("path,kind,mean_1,cov_1_1\na/x,gaussian,0,1\na/y,gaussian,0,2\nb/z,gaussian,0,9\n")
+    keys = {"models.file": "models.csv", "data.dimensions": 1, "stop.until": "horizon", "stop.max_epochs": 2}
+    by_model = cogens.run("oldl", agents=1, set=keys | {"stop.level": 1})
+    (agent,) = cogens.run("oldl", agents=1, set=keys).agents
+    ends = {line.get_ydata()[-1] for line in drawn(figures.candidate_probabilities, by_model, model="a").lines}
+    own = np.array([agent["p_a/x"], agent["p_a/y"]])
+    np.testing.assert_allclose(sorted(ends), sorted(own / own.sum()), atol=1e-5)
+
+
+def test_a_probe_has_a_picture_of_each_pattern():
+    result = cogens.run("artas", agents=1, set={"probe.enabled": True, "art.rho": 0.95, "art.d1": 0.2})
+    assert len(drawn(figures.templates, result.replay(0)).collections) == result.agents["patterns"][0] > 5
+    assert "converged on" not in str(result)
+
+
+def test_a_sweep_over_components_plots_their_likelihood():
+    result = cogens.run("mixture", agents=4, data=correlated_points(), set={"models.max_components": 3})
+    ax = drawn(figures.sweep_lines, result)
+    likelihoods = [cell["fit"]["log_likelihood"] for cell in result.summary["cells"]]
+    np.testing.assert_allclose(ax.lines[0].get_xydata(), np.transpose([[1, 2, 3], likelihoods]))
+    assert all(tick.is_integer() for tick in ax.get_xticks())
+
+
+def test_curves_of_several_cells_have_their_own_colours_and_labels():
+    result = cogens.run("operant", agents=50, set={"sweep": {"learning.rate": [0.05, 0.1]}})
+    ax = drawn(figures.reward, result, cell=0)
+    figures.reward(result, ax, cell=1)
+    assert legend_of(ax)[:2] == ["learning.rate = 0.05", "learning.rate = 0.1"]
+    assert len({line.get_color() for line in ax.lines}) == 2
+
+
+def test_the_likelihood_curve_of_a_settled_mixture_is_flat():
+    curves = cogens.run("mixture", agents=50, set={"data.mode": "shared"}).curves
+    rows = curves[curves["quantity"] == "log_likelihood"][-10:]
+    assert np.ptp(rows["mean"]) < 0.1 * rows["band"][-1]

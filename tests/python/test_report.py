@@ -93,12 +93,11 @@ def test_the_recipe_keeps_a_key_that_only_some_cells_use():
     assert cogens.run("study.toml").digest == result.digest
 
 
-@pytest.mark.parametrize("name", ["data-file", "operant"])
-def test_a_released_folder_without_theory_or_a_study_file_has_a_report(name):
+@pytest.mark.parametrize("name", ["data-file", "file-mixture", "horizon", "mixture", "sweep"])
+def test_a_released_folder_has_a_report(name):
     shutil.copytree(ROOT / f"tests/released/format-1-{name}", "old")
-    result = cogens.load("old")
-    Path("old/again.toml").write_text(block(result.report(), "study"))
-    assert cogens.run("old/again.toml").digest == result.digest
+    assert "cogens resume" in cogens.load("old").report().read_text()
+    assert "cogens resume" not in cogens.resume("old").report().read_text()
 
 
 def test_a_notebook_gets_a_users_names_as_text():

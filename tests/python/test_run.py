@@ -164,7 +164,7 @@ def test_rows_with_a_long_header_are_read():
 def test_released_folders_load_and_replay(folder):
     result = cogens.load(folder)
     assert result.summary == json.loads((folder / "summary.json").read_text())
-    assert result.replay(int(result._agents_of(0)["agent"][0])).checked
+    assert result.replay(0).checked
     assert result.digest in repr(result)
     assert "95% interval" in str(result)
 
@@ -241,7 +241,7 @@ def test_a_cpu_run_needs_neither_numpy_nor_the_cuda_driver():
         ["env", "LD_DEBUG=libs", sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     assert not {"numpy", "matplotlib", "pandas"} & set(done.stdout.split())
-    assert "libstdc++" in done.stderr
+    assert "libm.so" in done.stderr
     assert "libcuda" not in done.stderr
 
 

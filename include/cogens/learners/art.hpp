@@ -184,6 +184,7 @@ class Network {
       if (found || t == params_.cap) {
         const Array<u32, 2> flags = found ? stack(q, nearest.index, trace) : Array<u32, 2>{};
         put_row(ArtRows::hunt(q), {t, nodes_with(1), params_.probe ? nodes_with(2) : flags[0], flags[1]});
+        if (params_.probe) paint_patterns(trace);
         return found;
       }
       if (!params_.frozen) steer(steering, params_.eq18_raw ? summed_error : min(error, params_.delta_max));
@@ -329,7 +330,10 @@ class Network {
   COGENS_INLINE Array<u32, 2> stack(u32 q, u32 node, Trace& trace) {
     const auto weight = [&](u32 i) { return scratch_[at_.top_down + i * at_.stride + node]; };
     Team::each(params_.pixels, [&](u32 i) { results_[4 * rows_.stacked(q) + i] = weight(i); });
-    for (u32 i = 0; i < params_.pixels; ++i) trace.paint(from_bits(weight(i)));
+    for (u32 i = 0; i < params_.pixels; ++i) {
+      trace.paint(from_bits(weight(i)));
+      trace.reveal(from_bits(scratch_[at_.bottom_up + i * at_.stride + node]));
+    }
 
     Team::each(params_.letters, [&](u32 letter) {
       float distance = 0;
@@ -342,6 +346,17 @@ class Network {
     const u32 likest = choose(params_.letters, [&](Pack pack) { return load(at_.distances + pack.first); }).index;
     const u32 target = params_.targets[static_cast<int>(q)];
     return {scratch_[at_.members + node] != 1U << target, likest != target};
+  }
+
+  /// The top-down weights of the nodes that have learned a letter.
+  template <class Trace>
+  COGENS_INLINE void paint_patterns(Trace& trace) const {
+    if constexpr (!std::is_same_v<Trace, NoTrace>) {
+      for (u32 node = 0; node < params_.nodes; ++node) {
+        for (u32 i = 0; scratch_[at_.members + node] != 0 && i < params_.pixels; ++i)
+          trace.paint(from_bits(scratch_[at_.top_down + i * at_.stride + node]));
+      }
+    }
   }
 
   /// How many have learned at least this many letters.

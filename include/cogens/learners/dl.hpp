@@ -12,7 +12,8 @@ namespace dl {
 inline constexpr float probability_scale = 0x1p30F, vagueness_scale = 0x1p20F;
 inline constexpr float likelihood_scale = 0x1p16F, likelihood_limit = 0x1p14F;  ///< the curve's, for a point
 
-/// The outcomes of a mixture. Otherwise they are the components, then `diverged` and `censored`.
+/// The outcomes of a mixture. Otherwise they are the components, then `diverged` and `censored`. The kernel calls every
+/// agent with a narrow component `collapsed`, and the host then looks at the points that the component holds.
 enum Fit : std::uint8_t { fitted, collapsed, diverged };
 
 /// A batch's sum does not depend on the order of its points, so they are not shuffled.
@@ -79,7 +80,7 @@ class Agent {
       w.for_each_row(form, [&](int i) {
         w.mean[i] = means[h][i];
         w.for_each_left(form, i, [&](int j) { w.at(i, j) = 0.F; });
-        w.at(i, i) = params.first_precision;
+        w.at(i, i) = params.first_precisions[i];
       });
     });
     u32 row = 0;
@@ -129,16 +130,17 @@ class Agent {
   }
 
   /// The likelihood is that of one random point of the agent's data, which is right on average at 1/N of the cost.
+  /// The agent keeps that point for life, so that the curve is smooth.
   template <class Site, class Out>
-  COGENS_INLINE void observe(const Params& given, const Site& site, u32 step, Out& out) const {
+  COGENS_INLINE void observe(const Params& given, const Site& site, u32 /*step*/, Out& out) const {
     const Params& params = Shape::known(given);
     State state;
     load(params, site, state);
     put_weights(params, state.model, out);
     const X x = params.data.mode == DataMode::stream
-                    ? generate_point_apart<L, dimensions, true>(params.data, site.random, Purpose::probe, step)
+                    ? generate_point_apart<L, dimensions, true>(params.data, site.random, Purpose::probe, 0U)
                     : data_point(params, site,
-                                 multiply_high(draw_seldom(site.random, Purpose::probe, Position<U>{step})[0],
+                                 multiply_high(draw_seldom(site.random, Purpose::probe, Position<U>{0U})[0],
                                                params.data.grid.size));
     Box<L, dimensions> box = box_;
     typename Belief::Association point;
@@ -160,6 +162,7 @@ class Agent {
     M sound = diverged_ == U(0U);
     for_each_value(params, state, [&](const F& value, const F&) { sound = both(sound, absolute(value) < runaway); });
     const U steps = select(diverged_ == U(0U), select(running(params), horizon, ended_at_), diverged_);
+    U first_passed = 0U;
     if (params.mixture) {
       const F likelihood = from_bits(site.memory.load(likelihood_row(params))[0]);
       sound = both(sound, absolute(likelihood) < runaway);
@@ -169,15 +172,18 @@ class Agent {
       out.put(to_bits(select(sound, likelihood, 0.F)));
     } else {
       const auto components = static_cast<u32>(params.components);
-      out.put(select(sound, select(ended_at_ == U(0U), components + 1, winner_), components));
+      const U leader = leader_of(params, state.model);
+      const U above = select(F(params.threshold) < largest_weight(params, state.model), leader, components + 1);
+      first_passed = select(sound, select(ended_at_ == U(0U), components + 1, winner_), components);
+      out.put_outcome(first_passed, params.stops ? first_passed : select(sound, above, components));
       out.put(select(sound, ended_at_, 0U));
       out.put(steps);
-      const U leader = leader_of(params, state.model);
       Belief::for_each(params,
                        [&](int h) { out.put(select(both(sound, leader == U(static_cast<u32>(h))), U(1U), 0U)); });
     }
     put_weights(params, state.model, out);
     for_each_value(params, state, [&](const F& value, const F&) { out.put(to_bits(select(sound, value + 0.F, 0.F))); });
+    if (!params.mixture && !params.stops) out.put_first_passed(first_passed);
   }
 
  private:
@@ -279,10 +285,14 @@ class Agent {
     if (COGENS_RARELY(any(lost))) diverged_ = select(both(lost, running(params)), step, diverged_);
   }
 
-  COGENS_INLINE void test_threshold(const Params& params, const Belief& model, u32 step) {
+  COGENS_INLINE static F largest_weight(const Params& params, const Belief& model) {
     F largest = 0.F;
     Belief::for_each(params, [&](int h) { largest = max(largest, model.p[h]); });
-    const M passes = both(F(params.threshold) < largest, ended_at_ == U(0U));
+    return largest;
+  }
+
+  COGENS_INLINE void test_threshold(const Params& params, const Belief& model, u32 step) {
+    const M passes = both(F(params.threshold) < largest_weight(params, model), ended_at_ == U(0U));
     if (!COGENS_RARELY(any(passes))) return;
     ended_at_ = select(passes, step, ended_at_);
     winner_ = select(passes, leader_of(params, model), winner_);

@@ -16,7 +16,8 @@ struct Params {
   BoxParams box;
   int components;
   Array<Kind, max_components> kinds;
-  float first_precision, max_precision;
+  Array<float, max_dimensions> first_precisions;
+  float max_precision;
   float collapsed_precision;  ///< of a mixture
   float rate, prior_rate;     ///< ε and ε_r; for the batch learner, times 800 / N
   float momentum, prior_momentum, clip;

@@ -33,6 +33,7 @@ struct SelectionParams {
   float pass_factor;    ///< 1 / (1 - threshold)
   bool by_candidate;    ///< the threshold is for a single candidate, not a group
   bool stops;           ///< an agent stops when it passes the threshold
+  bool judged_at_end;   ///< its outcome is the group that is above the threshold at the horizon
 
   /// Whether the schedule halves the weights after this many steps.
   COGENS_INLINE bool halves_after(u32 steps) const { return steps % 4 == 0 && (steps & (halving_period - 1)) == 0; }
@@ -187,8 +188,8 @@ class Selection {
   /// if there are several levels, how each ended.
   template <class C, class Out>
   COGENS_INLINE void finish(const C& c, u32 horizon, Out& out) const {
-    const M censored = passed_at_ == U(0U);
-    out.put(select(censored, c.params.groups, group_of(c, winner_)));
+    const U first_passed = select(passed_at_ == U(0U), c.params.groups, group_of(c, winner_));
+    out.put_outcome(first_passed, c.params.judged_at_end ? group_above_threshold(c) : first_passed);
     out.put(passed_at_);
     out.put(select(running(c.params), horizon, passed_at_));
     out.put(capped_);
@@ -200,6 +201,7 @@ class Selection {
     out.put(leader.first);
     put_probabilities(c, out);
     if constexpr (General) put_levels(c, out);
+    if (c.params.judged_at_end) out.put_first_passed(first_passed);
   }
 
  private:
@@ -316,6 +318,16 @@ class Selection {
       first = end;
       before = after;
     }
+  }
+
+  /// Or the number of groups, if none is.
+  template <class C>
+  COGENS_INLINE U group_above_threshold(const C& c) const {
+    Leader leader;
+    u32 group = 0;
+    for_each_group(c, [&](u32, const U& weight) { leader.consider(group++, weight); });
+    const U needed = total_to_pass(c.params, urn_.total() - leader.weight);
+    return select(less31(needed, urn_.total()), leader.first, c.params.groups);
   }
 
   template <class C>

@@ -6,13 +6,14 @@ For the look of the report, draw and save within `matplotlib.rc_context(figures.
 from cogens.figures._artas import art_trace, channel_weights, selection_trace, templates
 from cogens.figures._ensemble import curve, outcomes, probabilities, reward, simplex, times
 from cogens.figures._proof import proof_residuals, proof_windows
-from cogens.figures._shapes import candidates, data, mixture, optima
+from cogens.figures._shapes import candidate_probabilities, candidates, data, mixture, optima
 from cogens.figures._style import STYLE
 from cogens.figures._sweeps import heat_map, lock_in, sweep_lines
 
 __all__ = [
     "STYLE",
     "art_trace",
+    "candidate_probabilities",
     "candidates",
     "channel_weights",
     "curve",

@@ -83,7 +83,7 @@ def channel_weights(trace: Trace, ax: Axes | None = None) -> Axes:
 
 
 def templates(trace: Trace, ax: Axes | None = None) -> Axes:
-    """The top-down weights that were stacked for each letter. Fig. 9."""
+    """The top-down weights that were stacked for each letter (Fig. 9), or the patterns of a probe (Figs 2 to 4)."""
     ax = prepared(ax)
     ax.set_axis_off()
     if not trace.pictures:
@@ -91,7 +91,7 @@ def templates(trace: Trace, ax: Axes | None = None) -> Axes:
     across = int(np.ceil(np.sqrt(1.5 * len(trace.pictures)))) if len(trace.pictures) > 4 else 2
     for i, (name, pixels) in enumerate(trace.pictures.items()):
         height, width = pixels.shape
-        left, top = i % across * 1.3 * width, i // across * 1.4 * height
+        left, top = i % across * 1.3 * width, i // across * (1.25 + 0.08 * across) * height
         x, y = left + np.arange(width + 1), top + np.arange(height + 1)
         mesh = ax.pcolormesh(x, y, pixels, cmap="Greys", vmin=0, vmax=1, edgecolors="#BBBBBB", linewidth=0.3)
         ax.annotate(plain(name), (left + width / 2, top), (0, 3), textcoords="offset points", ha="center")

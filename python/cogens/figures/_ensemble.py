@@ -9,11 +9,12 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Polygon
 from numpy.typing import NDArray
 
-from cogens._cells import censored_share, time_name
+from cogens._cells import label, time_name
 from cogens._core import InputError, percent
 from cogens._result import Result
 from cogens.figures._style import (
     BLUE,
+    COLOURS,
     GREY,
     INK,
     PALE,
@@ -27,6 +28,7 @@ from cogens.figures._style import (
 )
 
 _MOST_SERIES = 7
+_MEAN = "cogens-mean"
 _QUANTITIES = {
     "reward": "expected reward",
     "entropy": "entropy (nats)",
@@ -52,7 +54,7 @@ def models(result: Result, cell: int) -> list[str]:
     return [name for name in names if name in result.cell(cell)["outcomes"]] or names
 
 
-def _clock(result: Result, cell: int) -> tuple[str, int]:
+def clock(result: Result, cell: int) -> tuple[str, int]:
     """The unit of time, and its steps."""
     points = result.cell(cell).get("data", {}).get("rows") or result.settings(cell).get("data.points")
     return ("epochs", points) if points else ("steps", 1)
@@ -64,7 +66,7 @@ def _band(ax: Axes, result: Result, cell: int, quantity: str, colour: str, sprea
     if not rows.size:
         known = ", ".join(quantities(result, cell)[:40]) or "none, since curves.enabled is false"
         raise InputError(f"cell {cell} has no curve {quantity}; it has {known}")
-    steps = _clock(result, cell)[1]
+    steps, overlaid = clock(result, cell)[1], bool(ax.lines)
     time, mean = rows["step"] / steps, rows["mean"]
     if spread:
         top = 1 if quantity.startswith("p_") else np.inf
@@ -76,7 +78,7 @@ def _band(ax: Axes, result: Result, cell: int, quantity: str, colour: str, sprea
     end = time[-1]
     if running.size and (left := running["mean"])[-1] < 0.5:
         end = running["step"][np.argmax(left <= left[-1] + 0.01)] / steps
-    ax.set_xlim(0, end or None)
+    ax.set_xlim(0, max(end, ax.get_xlim()[1] if overlaid else 0) or None)
     return ax.plot(time, mean, color=colour)[0]
 
 
@@ -89,20 +91,31 @@ def _key(result: Result, cell: int, quantity: str, spread: bool) -> list[tuple[A
     return entries
 
 
-def curve(result: Result, quantity: str, ax: Axes | None = None, *, cell: int = 0) -> Axes:
-    """The ensemble's mean of any quantity in `result.curves` over time, with its 95% interval."""
-    ax = prepared(ax, _clock(result, cell)[0], _QUANTITIES.get(quantity, quantity))
+def curve(result: Result, quantity: str, ax: Axes | None = None, *, cell: int | Iterable[int] = 0) -> Axes:
+    """The ensemble's mean of any quantity in `result.curves` over time, with its 95% interval.
+
+    Several cells, or further calls on the same axes, each get a colour and a label.
+    """
+    cells = list(cell) if isinstance(cell, Iterable) else [cell]
+    if not cells:
+        raise InputError("there is no cell to draw; name at least one")
+    ax = prepared(ax, clock(result, cells[0])[0], _QUANTITIES.get(quantity, quantity))
+    means = [line for line in ax.lines if line.get_gid() == _MEAN]
     # The sd of these is mostly that of the one point on which each agent is scored.
     noisy = quantity == "log_likelihood" or (
-        quantity == "reward" and result.settings(cell).get("data.mode", "shared") != "shared"
+        quantity == "reward" and result.settings(cells[0]).get("data.mode", "shared") != "shared"
     )
-    spread = not noisy and quantity != "running"
-    line = _band(ax, result, cell, quantity, BLUE, spread)
-    legend_above(ax, [(line, "mean"), *_key(result, cell, quantity, spread)])
+    spread = not noisy and quantity != "running" and len(cells) == 1 and not means
+    for index in cells:
+        line = _band(ax, result, index, quantity, COLOURS[len(means) % len(COLOURS)], spread)
+        line.set(gid=_MEAN, label=label(result.cell(index)["parameters"]) or f"curve {len(means) + 1}")
+        means.append(line)
+    entries = [(line, str(line.get_label()) if len(means) > 1 else "mean") for line in means]
+    legend_above(ax, [*entries, *_key(result, cells[0], quantity, spread)], room=0.85)
     return ax
 
 
-def reward(result: Result, ax: Axes | None = None, *, cell: int = 0) -> Axes:
+def reward(result: Result, ax: Axes | None = None, *, cell: int | Iterable[int] = 0) -> Axes:
     """Expected reward over time, beside the replicator equation's. The foot of Fig. 4 of Ilin et al. (2013)."""
     return curve(result, "reward", ax, cell=cell)
 
@@ -116,7 +129,7 @@ def probabilities(result: Result, ax: Axes | None = None, *, cell: int = 0) -> A
         )
     leading = sorted(names, key=lambda name: -_rows(result, cell, f"p_{name}")["mean"][-1])[:_MOST_SERIES]
     colours = outcome_colours(name for name in names if name in leading)
-    ax = prepared(ax, _clock(result, cell)[0], "weight" if "fit" in result.cell(cell) else "probability")
+    ax = prepared(ax, clock(result, cell)[0], "weight" if "fit" in result.cell(cell) else "probability")
     prefix = "arm " if result.settings(cell)["learner"] == "operant" else ""
     spread = len(colours) <= 4
     lines = [(_band(ax, result, cell, f"p_{name}", colour, spread), prefix + name) for name, colour in colours.items()]
@@ -181,7 +194,7 @@ def times(result: Result, ax: Axes | None = None, *, cell: int = 0) -> Axes:
     entries: list[tuple[Artist, str]] = [
         (
             ax.stairs(density, edges, fill=True, color=BLUE, alpha=0.85),
-            f"converged: {percent(1 - censored_share(summary))}",
+            f"converged: {percent(time['n'] / summary['agents'])}",
         )
     ]
     if time["median"] is not None:

@@ -1,6 +1,7 @@
 """The data, and the densities that agents choose among or fit."""
 
 import math
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from cogens import _core
 from cogens._core import InputError
 from cogens._result import Result
+from cogens.figures._ensemble import clock
 from cogens.figures._style import (
     BLUE,
     COLOURS,
@@ -115,12 +117,14 @@ def candidates(result: Result, ax: Axes | None = None, *, cell: int = 0, columns
     stride = math.ceil(len(shapes) / _MOST_SHAPES)
     width, alpha = (0.35, 0.3) if len(shapes) > 20 else (0.8, 0.8)  # of one that no agent ends on
     entries: dict[str, Artist] = {}
+    sizes = Counter(outcome_of.tolist())
     for place, shape in enumerate(shapes):
         name, boldness = str(outcome_of[shape.candidate]), np.sqrt(share.get(shape.candidate, 0))
-        if place % stride == 0 or boldness > 0.1:
+        lone = sizes[name] == 1 and len(sizes) <= _MOST_SHAPES  # as the uniform model's box is
+        if place % stride == 0 or boldness > 0.1 or lone:
             look = {
-                "linewidth": width + 2.4 * boldness,
-                "alpha": min(1, alpha + 1.2 * boldness),
+                "linewidth": max(width, 0.8 * lone) + 2.4 * boldness,
+                "alpha": min(1, max(alpha, 0.8 * lone) + 1.2 * boldness),
                 "zorder": 2 + boldness,
             }
             plane.shape(shape, color=colours[name], **look)
@@ -134,18 +138,50 @@ def candidates(result: Result, ax: Axes | None = None, *, cell: int = 0, columns
     return plane.ax
 
 
-def _fit(result: Result, cell: int) -> dict[str, Any]:
-    if "fit" not in result.cell(cell):
-        raise InputError(
-            f"cell {cell} has no fitted mixture; that needs models.components, and an agent that ends well"
-        )
-    return dict(result.cell(cell)["fit"])
+def candidate_probabilities(
+    result: Result, ax: Axes | None = None, *, cell: int = 0, agent: int | None = None, model: str | None = None
+) -> Axes:
+    """One agent's p(s|h): the probability of each candidate within a model. The middle of Fig. 4 of Ilin et al. (2013).
+
+    By default the model is the one on which most agents end, and the agent is the first that does.
+    """
+    if (learner := result.settings(cell)["learner"]) != "oldl":
+        raise InputError(f"only oldl has candidates to draw, and this is {learner}")
+    outcome_of, ends = result.candidates["outcome"][result.candidates["cell"] == cell], result.cell(cell)["outcomes"]
+    model = model or max(dict.fromkeys(outcome_of.tolist()), key=lambda name: ends[name]["count"])
+    if not (members := np.flatnonzero(outcome_of == model)).size:
+        raise InputError(f"there is no model {model}; choose one of {', '.join(list(ends)[:-1][:40])}")
+    if agent is None:
+        agent = [*ends[model]["examples"], result.settings(cell)["first_agent"]][0]
+    with result._alone(cell, {}) as study:
+        priors = np.array(_core.scene_of(study, 1).priors)
+    steps = result.replay(agent, cell=cell).steps[1:]
+    # Eq. 6 scales all that were not chosen alike, so within a model only the chosen one's gain counts.
+    log_gains = np.log(steps["step_size"].clip(1e-300)) - np.cumsum(np.log1p(-steps["step_size"]))
+    marks = np.unique(np.linspace(0, len(steps), 400).astype(int))
+    log_weights = np.full((len(marks), len(priors)), -np.inf)
+    log_weights[0] = np.log(priors.clip(1e-300))
+    np.logaddexp.at(log_weights, (np.searchsorted(marks, steps["step"]), steps["choice"].astype(int)), log_gains)
+    own = np.logaddexp.accumulate(log_weights[:, members])
+    within = np.exp(own - np.logaddexp.reduce(own, axis=1, keepdims=True))
+    unit, length = clock(result, cell)
+    ax = prepared(ax, unit, f"p(s | {model}) of agent {agent}")
+    ranked = np.argsort(-within[-1])[:_MOST_SHAPES]
+    entries: list[tuple[Artist, str]] = []
+    for rank, place in enumerate(ranked):
+        look: dict[str, Any] = {"color": COLOURS[rank]} if rank < 3 else {"color": GREY, "linewidth": 0.5, "zorder": 1}
+        entries.append((ax.plot(marks / length, within[:, place], **look)[0], f"s = {members[place]}"))
+    ax.set(xlim=(0, marks[-1] / length), ylim=(0, None))
+    legend_above(ax, entries[:3] + [(line, "others") for line, _ in entries[3:4]])
+    return ax
 
 
-def mixture(result: Result, ax: Axes | None = None, *, cell: int = 0, columns: tuple[int, int] = (0, 1)) -> Axes:
-    """The best agent's mixture over the data, with each component's weight."""
-    fit = _fit(result, cell)
-    plane = _Plane(result, cell, columns, ax, GREY)
+def mixture(
+    result: Result, ax: Axes | None = None, *, cell: int | None = None, columns: tuple[int, int] = (0, 1)
+) -> Axes:
+    """The best agent's mixture over the data, with each component's weight. By default it is the one that BIC chose."""
+    fit = result.fit(cell)
+    plane = _Plane(result, result._fitted_cell(cell), columns, ax, GREY)
     entries: list[tuple[Artist, str]] = []
     for i in np.argsort(fit["weights"])[::-1]:
         weight, mean, colour = fit["weights"][i], fit["means"][i], COLOURS[len(entries) % len(COLOURS)]
@@ -154,16 +190,16 @@ def mixture(result: Result, ax: Axes | None = None, *, cell: int = 0, columns: t
             if len(plane.columns) == 2:
                 plane.ax.plot(*np.take(mean, plane.columns), "+", color=colour, markersize=7, markeredgewidth=1.4)
         else:
-            low, high = np.min(plane.scene.points, axis=0), np.max(plane.scene.points, axis=0)
-            line = plane.box(low, high, weight, color=colour, linestyle=":")
+            box = fit.get("box") or {"low": np.min(plane.scene.points, 0), "high": np.max(plane.scene.points, 0)}
+            line = plane.box(box["low"], box["high"], weight, color=colour, linestyle=":")
         entries.append((line, f"{fit['components'][i]} {weight:.2f}"))
     legend_above(plane.ax, entries)
     return plane.ax
 
 
-def optima(result: Result, ax: Axes | None = None, *, cell: int = 0) -> Axes:
+def optima(result: Result, ax: Axes | None = None, *, cell: int | None = None) -> Axes:
     """The highest optima of a mixture's likelihood, and the share of the agents that reach each."""
-    found = _fit(result, cell)["optima"][:12]
+    found = result.fit(cell)["optima"][:12]
     ax = prepared(ax, "share of agents", "log-likelihood")
     if not found:
         return remark(ax, "No optima: these need shared points\nand an agent that did not collapse")

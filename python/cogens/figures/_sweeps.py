@@ -1,7 +1,7 @@
 """A share or a mean across the cells of a sweep."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -13,7 +13,7 @@ from matplotlib.axis import Axis
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
-from matplotlib.ticker import FuncFormatter, NullFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 from numpy.typing import NDArray
 
 from cogens._cells import (
@@ -21,12 +21,12 @@ from cogens._cells import (
     censored_share,
     check_name,
     estimate,
-    headline,
     label,
     number,
     shares,
     time_name,
     value_text,
+    varying,
 )
 from cogens._core import InputError
 from cogens._result import Result
@@ -35,6 +35,7 @@ from cogens.figures._style import COLOURS, GREY, INK, MARKERS, PALE, VERMILION, 
 
 _MARKED = f"over {CENSORED:.0%} not converged"
 _EMPTY = "none converged"
+FIT_TITLES = {"best_log_likelihood": "log-likelihood of the best fit", "bic": "BIC of the best fit"}
 
 
 def swept(result: Result) -> dict[str, list[Any]]:
@@ -69,6 +70,17 @@ def _number_text(value: float) -> str:
     digits, exponent = f"{value:.2e}".split("e")
     raised = str(int(exponent)).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
     return f"{float(digits):g}·10{raised}".removeprefix("1·")
+
+
+def _scale_x(ax: Axes, values: Sequence[float]) -> None:
+    if _is_geometric(values):
+        ax.set_xscale("log")
+        if max(values) < 100 * min(values):  # where the usual ticks would run into each other
+            ticks = sorted(values)[:: math.ceil(len(values) / 6)]
+            ax.set_xticks(ticks, [_number_text(one) for one in ticks])
+            ax.set_xticks([], minor=True)
+    elif all(float(one).is_integer() for one in values):
+        ax.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10]))
 
 
 def _percent_text(share: float, _place: object) -> str:
@@ -108,6 +120,8 @@ def _groups(result: Result, cells: list[Keys], apart_from: Sequence[str]) -> dic
 def _title(cells: list[Keys], name: str) -> tuple[str, bool]:
     """With whether it is a share."""
     check_name(cells, name)
+    if name in FIT_TITLES:
+        return FIT_TITLES[name], False
     if any(name in shares(cell) for cell in cells):
         return f"share {name}", True
     return f"mean {name}" + " to converge" * any(name == time_name(cell) for cell in cells), False
@@ -158,15 +172,19 @@ def sweep_lines(
 ) -> Axes:
     """A share or a mean against the swept key `x`, with 95% intervals, and a line for each setting of the others.
 
-    `value` is `wrong`, an outcome, a share or a metric. `where` keeps the cells with those parameters. A hollow point
-    is a cell in which over 5% of the agents did not converge, and a cross on the axis one in which none did. A key that
-    is not a number, such as `variant`, goes down the side.
+    `value` is `wrong`, an outcome, a share, a metric, or a mixture's `best_log_likelihood` or `bic`. By default it is
+    one that varies. `where` keeps the cells with those parameters. A hollow point is a cell in which over 5% of the
+    agents did not converge, and a cross on the axis one in which none did. A key that is not a number, such as
+    `variant`, goes down the side.
     """
     x, cells = _key(result, x), chosen(result, where)
-    name, values = value or headline(cells[0]), swept(result)[x]
+    name, values = value or varying(cells)[0], swept(result)[x]
     title, is_share = _title(cells, name)
+    counted = x == "models.components" and len(set(map(len, values))) == len(values)
+    place_of: Callable[[Any], Any] = len if counted else lambda one: one
+    values = [place_of(one) for one in values]
     sideways = not is_numeric(values)
-    ax = prepared(ax, *((title, x) if sideways else (x, title)))
+    ax = prepared(ax, *((title, x) if sideways else ("number of components" if counted else x, title)))
     groups = _groups(result, cells, [x, *(where or {})])
     others = [key for key in swept(result) if key not in (x, *(where or {}))]
     ladder = others[0] if len(others) == 1 and len(groups) > 3 and is_numeric(swept(result)[others[0]]) else None
@@ -178,8 +196,8 @@ def sweep_lines(
         if sideways:
             places = [values.index(cell["parameters"][x]) + 0.6 * ((i + 0.5) / len(groups) - 0.5) for cell in group]
         else:
-            group.sort(key=lambda cell: cell["parameters"][x])
-            places = [cell["parameters"][x] for cell in group]
+            group.sort(key=lambda cell: place_of(cell["parameters"][x]))
+            places = [place_of(cell["parameters"][x]) for cell in group]
             ax.plot(places, [estimate(cell, name).value for cell in group], color=colour, linewidth=1)
         _points(ax, places, group, name, {"color": colour, "marker": marker}, sideways)
         _crosses(ax, places, group, name, colour, sideways)
@@ -189,18 +207,18 @@ def sweep_lines(
         ax.set_yticks(range(len(values)), [plain(value_text(one)) for one in values])
         ax.set_ylim(len(values) - 0.5, -0.5)
         ax.grid(axis="y", color=PALE, linewidth=0.5)
-    elif _is_geometric(values):
-        ax.set_xscale("log")
+    else:
+        _scale_x(ax, values)
     if is_share:
         (ax.xaxis if sideways else ax.yaxis).set_major_formatter(FuncFormatter(_percent_text))
     elif _is_wide(np.array([estimate(cell, name).value for cell in cells]), with_zeros=False):
         (ax.set_xscale if sideways else ax.set_yscale)("log")
     shown = entries[:: math.ceil(len(entries) / 9)] if len(entries) > 1 else []
     if ladder:  # beside the figure, from the top value down
-        legend(ax, shown[::-1], loc="center left", bbox_to_anchor=(1, 0.5), title=ladder, title_fontsize="small")
-        if (beside := ax.get_legend()) and _marks(cells, name):
-            ax.add_artist(beside).set_clip_on(False)
-    legend_above(ax, [*([] if ladder else shown), *_marks(cells, name)])
+        beside = [*shown[::-1], *((mark, text.replace("% ", "%\n")) for mark, text in _marks(cells, name))]
+        legend(ax, beside, loc="center left", bbox_to_anchor=(1, 0.5), title=plain(ladder), title_fontsize="small")
+    else:
+        legend_above(ax, [*shown, *_marks(cells, name)])
     return ax
 
 
@@ -229,7 +247,7 @@ def heat_map(
     y, cells = _key(result, y, x), chosen(result, where)
     if len(groups := _groups(result, cells, [x, y])) > 1:
         raise InputError(f"a heat map has two keys; fix the others with `where`, as at {next(iter(groups))}")
-    name, xs, ys = value or headline(cells[0]), swept(result)[x], swept(result)[y]
+    name, xs, ys = value or varying(cells)[0], swept(result)[x], swept(result)[y]
     title, is_share = _title(cells, name)
     ax = prepared(ax, x, y)
     grid = np.full((len(ys), len(xs)), np.nan)
@@ -286,12 +304,11 @@ def lock_in(result: Result, ax: Axes | None = None, *, where: Keys | None = None
             entries["none seen: upper limit"] = Line2D([], [], color=INK, marker="v", markersize=4, linestyle="")
         entries |= _theory(ax, rates, [cell.get("theory", {}) for cell in group], colour if len(groups) > 1 else None)
     ax.set_yscale("log")
-    if _is_geometric(swept(result)[rate]):
-        ax.set_xscale("log")
+    _scale_x(ax, swept(result)[rate])
     levels = [one.value or one.high for cell in cells if (one := estimate(cell, "wrong")).high > 0]
     ax.set_ylim(min(levels, default=1e-3) / 30, 1.5)
     key = [(entries[name], name) for name in sorted(entries, key=lambda name: name not in (*groups, "measured"))]
-    legend(ax, [*key, *_marks(cells, "wrong")], loc="lower right")
+    legend_above(ax, [*key, *_marks(cells, "wrong")], room=0.8)
     return ax
 
 

@@ -1,0 +1,34 @@
+// One agent on the CPU, outside any ensemble.
+#pragma once
+
+#include "cogens/trace.hpp"
+#include "cpu/host_engine.hpp"
+#include "ensemble/batch.hpp"
+
+namespace cogens {
+
+class LoneAgent {
+ public:
+  /// On the portable target, or without one on the reference. The cell, and any trace, must outlive it.
+  LoneAgent(const Cell& cell, std::optional<Target> target, u64 agent, Trace* trace = nullptr);
+
+  [[nodiscard]] bool running() const { return running_ && step_ < model_.horizon; }
+  /// By at most this many steps.
+  void advance(u32 steps);
+  std::vector<Sums> observe(u32 step) { return engine_.observe({{1, {step, step}, 1}}).front().running; }
+  /// Takes the remaining steps, and returns the record. `tick` is called now and then.
+  std::vector<u32> finish(const std::function<void()>& tick = {});
+
+ private:
+  /// Returns the number of rounds.
+  u32 scan(Scan::Before before);
+
+  const Model& model_;
+  u64 agent_;
+  u32 step_ = 0;
+  bool running_ = true;
+  Program program_;
+  HostEngine engine_;
+};
+
+}  // namespace cogens
