@@ -32,6 +32,8 @@ list(REMOVE_ITEM sources ${commands})
 add_library(cogens_commands OBJECT ${commands})
 target_link_libraries(cogens_commands PRIVATE cogens_internal)
 target_compile_options(cogens_commands PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+set_source_files_properties(src/learners/oldl_rewards.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 cogens_compile_by_folder(cogens_commands ${commands})
 
 add_library(cogens STATIC ${sources} $<TARGET_OBJECTS:cogens_commands>)

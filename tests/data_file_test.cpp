@@ -11,7 +11,7 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-DataSet read(const std::string& text, const Names& columns = {}) { return read_data_set("f.csv", text, columns); }
+DataSet read(const std::string& text, const Names& columns = {}) { return read_data_set("f.csv", text, {columns}); }
 
 testing::AssertionResult refused(const std::string& text, const Names& words, const Names& columns = {}) {
   return refuses([&] { read(text, columns); }, words);
@@ -98,19 +98,36 @@ TEST(DataFile, LookalikesOfLabelsAreKept) {
   EXPECT_EQ(read("x;y\n1,234;2,5\n2,345;3\n", {"x"}).points.values, read("x\n1.234\n2.345\n").points.values);
 }
 
-TEST(DataFile, SaysWhatItHadToJudge) {
-  const auto last_note = [](const std::string& text) { return read(text).report.notes.back(); };
-  EXPECT_TRUE(last_note("dose,10,20\na,1.5,-20\nb,4,13\n").starts_with("line 1 is read as a point"));
-  EXPECT_TRUE(last_note("0,1\n1.5,2.5\n4,1.5\n").starts_with("line 1 is read as names"));
-  EXPECT_TRUE(last_note("x,y\n1.5,39.1 mm\n4,40 mm\n").starts_with("column y has \"39.1 mm\" at line 2"));
-  EXPECT_TRUE(last_note("X,x\n17,1.5\n3,4\n").starts_with("column X may number the rows"));
-  EXPECT_EQ(last_note("x,y\n1.5,2\n# 3,4\n5,7\n"), "rows left out as comments: 1, the first at line 3");
+TEST(DataFile, NumberingIsLeftOutAndWholeMeasurementsStay) {
+  std::string text = "who,run,kind,x,waiting,year,rating,trial_time\n";
+  for (int i = 0; i < 12; ++i) {
+    text += fmt::format("{},{},{},{}.5,{},{},{},{}\n", 1 + i / 3, i % 4, i * i % 3, i * 7 % 5, 50 + i * 11 % 17,
+                        2007 + i / 4, 1 + i * 3 % 5, 300 + i * 37 % 101);
+  }
+  EXPECT_EQ(read(text).report.columns, (Names{"x", "waiting", "year", "rating", "trial_time"}));
+  EXPECT_EQ(read(text, {"who", "4"}).report.columns, (Names{"who", "x"}));
+}
+
+TEST(DataFile, ADoubtIsSettledEitherWay) {
+  const std::string text = "x,y\n1.5,2\n2.5,-9999\n4,7\n-999,3\n3,5\n";
+  EXPECT_TRUE(refused(text, {"f.csv:5", "data.missing=[-9999, -999]", "x = 1.5, 2.5, 4"}));
+  EXPECT_EQ(read_data_set("f", text, {.missing = Names{"-9999", "-999"}}).report.rows, 3);
+  EXPECT_EQ(read_data_set("f", text, {.missing = Names{}}).report.rows, 5);
+  const std::string numbered = "dose,10,20\na,1.5,-20.1\nb,4.5,13.2\nc,2.5,3.2\n";
+  EXPECT_TRUE(refused(numbered, {"f.csv:1", "data.header_line=1"}));
+  EXPECT_EQ(read_data_set("f", numbered, {.header_line = 1}).report.columns, (Names{"10", "20"}));
+  EXPECT_EQ(read_data_set("f", numbered, {.header_line = 0}).report.rows, 4);
+}
+
+TEST(DataFile, ARowThatDoesNotFitIsNeverSkippedAsProse) {
+  EXPECT_TRUE(refused("city x y\nRome 1.5 2\nNew York 2.5 7\nOslo 4 3\nBern 1 1\n", {"f.csv:3", "data.lines=2-2,4-"}));
+  EXPECT_TRUE(refused("x,y\n3,4,5\n6,7\n8,9\n1,1\n", {"f.csv:2", "3 cells"}));
 }
 
 TEST(DataFile, TotalsWithoutALabelAreRefused) {
   std::string text = "x,y\n";
   for (int i = 1; i <= 10; ++i) text += fmt::format("{}.5,{}\n", i, 3 - i);
-  EXPECT_TRUE(refused(text + "60,-25\n", {"last row", "sum"}));
+  EXPECT_TRUE(refused(text + "60,-25\n", {"f.csv:12", "sum", "data.lines=2-11"}));
   EXPECT_EQ(read(text + "60,-24\n").report.rows, 11);
 }
 
@@ -135,8 +152,8 @@ TEST(DataFile, SaysWhatItLeftOut) {
   const DataReport report = read("rownames,kind,x,y,year\n1,a,1.5,-20,2020\n2,b,NA,7,2020\n3,c,4,13,2020\n").report;
   EXPECT_EQ(report.rows, 2);
   EXPECT_EQ(report.rows_left_out, 1);
-  EXPECT_EQ(report.notes, (Names{"left out as text: kind", "left out as row labels: rownames",
-                                 "left out as constant or empty: year"}));
+  EXPECT_EQ(report.notes, (Names{"left out as text: kind", "left out as constant or empty: year",
+                                 "left out as labels: rownames", "missing values in x: 1"}));
 }
 
 TEST(DataFile, ChosenColumnsComeInTheirOrderAndOthersDropNoRows) {
@@ -145,7 +162,7 @@ TEST(DataFile, ChosenColumnsComeInTheirOrderAndOthersDropNoRows) {
 }
 
 TEST(DataFile, MistakesAndAmbiguitiesNameTheLine) {
-  EXPECT_TRUE(refused("x,y\n1,2\n3,4\n5,abc\n", {"f.csv:4", "column y", "abc"}));
+  EXPECT_TRUE(refused("x,y\n1,2\n3,4\n5,abc1\n", {"f.csv:4", "column y", "abc1"}));
   EXPECT_TRUE(refused("x,y\n1,2x\n3,4\n5,6\n", {"f.csv:2", "2x"}));
   EXPECT_TRUE(refused("x,y\n1,2\n3,inf\n5,6\n", {"f.csv:3", "infinite"}));
   EXPECT_TRUE(refused("x,y\n1,1e999\n3,4\n5,6\n", {"f.csv:2", "out of range"}));
@@ -166,7 +183,7 @@ TEST(DataFile, NothingToLearnFromIsRefused) {
   EXPECT_TRUE(refused("x,y\n", {"no column of numbers"}));
   EXPECT_TRUE(refused("x,y\n1,2\n1,2\n", {"vary"}));
   EXPECT_TRUE(refused("x,y\n1,NA\n2,NA\nNA,3\nNA,4\n", {"0 complete rows"}));
-  EXPECT_TRUE(refused(std::string("\xFF\xFEx\0,\0y\0", 8), {"UTF-8"}));
+  EXPECT_TRUE(refused(std::string("\xFF\xFEx\0,\0y\0", 8), {"UTF-16"}));
   EXPECT_TRUE(refused(clean, {"\"z\"", R"(["x", "y"])"}, {"z"}));
   EXPECT_TRUE(refused(fmt::format("{}\n{}\n", fmt::join(std::vector(17, 2), ","), fmt::join(std::vector(17, 5), ",")),
                       {"at most 16"}));

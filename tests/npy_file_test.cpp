@@ -34,7 +34,7 @@ std::string npy(const std::string& descr, const std::string& shape, const std::s
 /// These were written by NumPy itself.
 std::string saved(const std::string& name) { return COGENS_SOURCE_DIR "/tests/fuzz/seeds/npy/" + name + ".npy"; }
 
-DataSet read(const std::string& bytes, const Names& columns = {}) { return read_data_set("f", bytes, columns); }
+DataSet read(const std::string& bytes, const Names& columns = {}) { return read_data_set("f", bytes, {columns}); }
 
 testing::AssertionResult refused(const std::string& bytes, const Names& words, const Names& columns = {}) {
   return refuses([&] { read(bytes, columns); }, words);
@@ -89,7 +89,8 @@ TEST(NpyFile, AsNumPySavesIt) {
   const DataReport report = read(read_text(saved("structured"))).report;
   EXPECT_EQ(report.columns, (Names{"é'\"\\\n", "σ\u200B"}));
   EXPECT_EQ(report.rows_left_out, 1);
-  EXPECT_EQ(report.notes, (Names{"left out as text: kind, day", "left out as row labels: index"}));
+  EXPECT_EQ((Names{report.notes.at(0), report.notes.at(1)}),
+            (Names{"left out as text: kind, day", "left out as labels: index"}));
 }
 
 TEST(NpyFile, HasTheDigestOfItsTextWhateverItIsCalled) {

@@ -59,7 +59,7 @@ TEST(Study, MistakesInAFileNameTheLine) {
 TEST(Study, UnknownKeysNameTheNearest) {
   EXPECT_TRUE(refused("oldl", {"rate=1"}, {"nearest is learning.rate"}));
   EXPECT_TRUE(refused("oldl", {"data.box=fixed"}, {"nearest is models.box"}));
-  EXPECT_TRUE(refused("operant", {"stop.max_epochs=5"}, {"nearest is stop.max_steps"}));
+  EXPECT_TRUE(refused("operant", {"stop.max_step=5"}, {"nearest is stop.max_steps"}));
   EXPECT_TRUE(refused("oldl", {"learner=odl"}, {"learner", "\"operant\""}));
 }
 

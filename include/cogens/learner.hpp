@@ -65,7 +65,11 @@ class ReferenceAgent {
 
 /// The bytes of a file that a key named, of which the results folder keeps a copy.
 struct InputFile {
-  std::string kept_as, bytes;
+  std::string kept_as;
+  std::shared_ptr<const std::string> bytes;
+  std::string reading_key = {};  ///< the same for cells that read it alike
+  /// What was read from it, if a results folder keeps that too: the end of that file's name, and its bytes.
+  std::function<std::pair<std::string, std::string>()> reading = {};
 };
 
 /// The test of the convergence proof, on the ProofColumn columns of the curves.
@@ -102,11 +106,12 @@ struct FitPlan {
 
 /// What the likelihood says of a user's data, to set beside the agents' choice.
 struct Evidence {
-  std::string closest;  ///< the model that it prefers
-  std::string measure;  ///< how, as in "BIC prefers full by 12.3"
-  std::string doubt;    ///< if the data are too few to trust that: why
-  std::string misfit;   ///< if no model describes the data: how the closest one fails
-  double needed_share;  ///< of all agents, for a model to be their choice
+  std::string closest;                                   ///< the model that it prefers
+  std::string measure;                                   ///< how, as in "BIC prefers full by 12.3"
+  std::string doubt;                                     ///< if the data are too few to trust that: why
+  std::string misfit;                                    ///< if no model describes the data: how the closest one fails
+  double needed_share;                                   ///< of all agents, for a model to be their choice
+  std::vector<std::pair<std::string, double>> bic = {};  ///< by model, less the smallest
 };
 
 /// A learner with every parameter fixed, ready to run on any backend.

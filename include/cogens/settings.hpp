@@ -1,6 +1,7 @@
 // A learner's keys, and a study's values for them once checked.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,10 +30,15 @@ struct Key {
 };
 
 /// A learner reads its keys from here. What it reads, defaults included, becomes the study as recorded in the results.
+class Memo;
+
 class Settings {
  public:
   /// Throws InputError for an unknown key or an unacceptable value.
-  Settings(const Study& study, std::vector<Key> keys);
+  Settings(const Study& study, std::vector<Key> keys, std::shared_ptr<Memo> memo = nullptr);
+
+  /// Shared with the study's other cells.
+  [[nodiscard]] Memo& memo() const { return *memo_; }
 
   [[nodiscard]] bool given(const std::string& key) const { return given_.contains(key); }
 
@@ -56,6 +62,7 @@ class Settings {
  private:
   const Value& read(const std::string& key, const std::optional<Value>& fallback);
 
+  std::shared_ptr<Memo> memo_;
   std::vector<Key> keys_;
   std::map<std::string, Study::Setting> given_;
   std::map<std::string, Value> read_;

@@ -42,6 +42,8 @@ class Study {
 
     bool may_lapse = false;  ///< it is no error if it has no effect, as with a built-in study's own settings
 
+    /// Where a path in it leads.
+    [[nodiscard]] std::string path(const std::string& text) const;
     /// The start of a message about it.
     [[nodiscard]] std::string place() const { return origin.empty() ? "" : origin + ": "; }
   };

@@ -58,7 +58,7 @@ def _structured(columns: dict[str, NDArray[Any]]) -> NDArray[np.void]:
 def _from_frame(frame: Any) -> NDArray[np.void]:
     import pandas as pd
 
-    names = [str(name) for name in frame.columns]
+    names = [str(name) or f"column {i}" for i, name in enumerate(frame.columns, 1)]
     if not names or len(set(names)) < len(names):
         raise InputError(f"data has the columns {names}; it needs at least one, and each needs a name of its own")
     columns = {}

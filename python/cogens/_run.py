@@ -9,7 +9,7 @@ from cogens import _core
 from cogens._core import InputError
 from cogens._progress import Progress, reporter
 from cogens._result import Result, Trace, trace_of, with_data
-from cogens._study import Keys, PathName, change, study_of
+from cogens._study import Keys, PathName, change, folder_of, study_of
 
 Backend: TypeAlias = Literal["auto", "gpu", "cpu", "reference"]
 Watcher: TypeAlias = bool | Callable[[Progress], object]
@@ -83,6 +83,7 @@ def run(
         from cogens._arrays import npy_of
 
         npy = npy_of(data)
+    out = None if out is None else folder_of(out)
     options = _options(backend=backend, threads=threads, devices=devices, shard=shard, out=out, keep_agents=not out)
     with with_data(native, npy), reporter(progress) as report:
         result = _core.run(native, options, report)
@@ -91,7 +92,7 @@ def run(
 
 def load(folder: PathName) -> Result:
     """Opens a results folder. Raises InputError if it is missing, damaged or of a newer format."""
-    _core.stored_keys(folder, 0)
+    _core.check_folder(folder := folder_of(folder))
     return Result(folder=folder)
 
 
@@ -107,19 +108,19 @@ def resume(
     """Finishes an interrupted run in its folder, or extends a run to more `agents`. The options are those of `run`."""
     with reporter(progress) as report:
         options = _options(backend=backend, threads=threads, devices=devices)
-        _core.resume(folder, study_of(_given(agents=agents)), options, report)
+        _core.resume(folder := folder_of(folder), study_of(_given(agents=agents)), options, report)
     return Result(folder=folder)
 
 
 def merge(folders: Sequence[PathName], out: PathName) -> Result:
     """Joins the folders of a study's shards into a new one."""
-    _core.merge(list(folders), _options(out=out))
+    _core.merge([folder_of(folder) for folder in folders], _options(out=(out := folder_of(out))))
     return Result(folder=out)
 
 
 def replay(source: Result | PathName, agent: int, *, cell: int = 0) -> Trace:
     """Runs one agent of a result or a results folder again, step by step, and checks its end against its record."""
-    return source.replay(agent, cell=cell) if isinstance(source, Result) else trace_of(source, agent, cell)
+    return source.replay(agent, cell=cell) if isinstance(source, Result) else trace_of(folder_of(source), agent, cell)
 
 
 def reproduce(

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -26,6 +27,8 @@ def _is_number(value: object) -> bool:
 
 def _value(key: str, given: Any) -> Any:
     value = _plain(given)
+    if key.endswith("probabilities") and isinstance(value, list) and all(isinstance(row, list) for row in value):
+        value = list(chain(*value)) if len(set(map(len, value))) == 1 else value
     is_list = isinstance(value, list) and (all(map(_is_number, value)) or all(isinstance(x, str) for x in value))
     if is_list or isinstance(value, int | float | str):
         return value
@@ -71,7 +74,14 @@ def change(study: _core.Study, keys: Keys) -> _core.Study:
     if not isinstance(keys, Mapping):
         raise InputError(f"keys are given as a dict, as in {{'learning.rate': 1e-5}}, not {type(keys).__name__}")
     for key, value in _dotted("a study", {name: x for name, x in keys.items() if name not in ("sweep", "variants")}):
-        study.set(key, _value(key, value))
+        section, _, rest = key.partition(".")
+        if section == "sweep":
+            _sweep(study, rest, value)
+        elif section == "variants":
+            variant, _, changed = rest.partition(".")
+            study.variant(variant, [(changed, _value(changed, value))])
+        else:
+            study.set(key, _value(key, value))
     for key, values in _dotted("sweep", keys.get("sweep", {})):
         _sweep(study, key, values)
     variants = keys.get("variants", {})
@@ -80,6 +90,12 @@ def change(study: _core.Study, keys: Keys) -> _core.Study:
     for name, changes in variants.items():
         study.variant(str(name), [(key, _value(key, x)) for key, x in _dotted(f"the variant {name}", changes)])
     return study
+
+
+def folder_of(path: PathName) -> str:
+    if not (text := os.path.expanduser(path)):
+        raise InputError("the folder's name is empty")
+    return text
 
 
 def study_of(study: PathName | Keys) -> _core.Study:

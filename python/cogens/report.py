@@ -92,7 +92,7 @@ def write(result: Result, folder: PathName | None = None) -> Path:
 
     The folder is by default the result's own.
     """
-    target = result.folder if folder is None else Path(folder)
+    target = result.folder if folder is None else Path(folder).expanduser()
     if target is None:
         raise InputError("this result has no folder; name one for its report")
     target.mkdir(parents=True, exist_ok=True)

@@ -22,6 +22,7 @@
 #include "ensemble/verify.hpp"
 #include "learners/oldl_problem.hpp"
 #include "results/text.hpp"
+#include "study/files.hpp"
 
 namespace cogens::cli {
 namespace {
@@ -222,6 +223,11 @@ Exit reproduce_command(const Arguments& arguments) {
   return done;
 }
 
+std::string folder_path(const std::string& text) {
+  if (text.empty()) throw CLI::ValidationError("the folder's name is empty; is a shell variable unset?");
+  return with_home(text);
+}
+
 void add_thread_option(CLI::App& command, Arguments& arguments) {
   command.add_option("--threads", arguments.options.threads, "CPU threads (default: all)")
       ->type_name("N")
@@ -272,22 +278,26 @@ Exit dispatch(int argc, const char* const* argv) {
   add_study_options(run, arguments, "Agents to run, as in 1e6 or 1_000_000");
   add_backend_options(run, arguments);
   run.add_option("--shard", arguments.shard, "Run only slice I of N, counted from 0, for `merge`")->type_name("I/N");
-  run.add_option("--out", arguments.out, "A new or empty folder for the results")->type_name("DIR");
+  run.add_option("--out", arguments.out, "A new or empty folder for the results")
+      ->type_name("DIR")
+      ->transform(folder_path);
 
   CLI::App& resume = *app.add_subcommand("resume", "Finish the study in a results folder, or extend it to more agents");
-  resume.add_option("DIR", arguments.folder, "A results folder")->required();
+  resume.add_option("DIR", arguments.folder, "A results folder")->required()->transform(folder_path);
   add_study_options(resume, arguments, "Agents to have in all, if more than before");
   add_backend_options(resume, arguments);
 
   CLI::App& merge = *app.add_subcommand("merge", "Put a study's shards together");
-  merge.add_option("DIR", arguments.folders, "The shards' folders, in any order")->required();
-  merge.add_option("--out", arguments.out, "A new or empty folder for the results")->type_name("DIR");
+  merge.add_option("DIR", arguments.folders, "The shards' folders, in any order")->required()->transform(folder_path);
+  merge.add_option("--out", arguments.out, "A new or empty folder for the results")
+      ->type_name("DIR")
+      ->transform(folder_path);
   add_thread_option(merge, arguments);
   add_json_flag(merge, arguments);
 
   CLI::App& report =
       *app.add_subcommand("report", "Write a page with the findings and figures; needs the Python package");
-  report.add_option("DIR", arguments.folder, "A results folder")->required();
+  report.add_option("DIR", arguments.folder, "A results folder")->required()->transform(folder_path);
 
   CLI::App& show = *app.add_subcommand("show", "List the built-in studies, or print one as TOML to start from");
   CLI::Option* const name = show.add_option("NAME", arguments.study, study_help);
@@ -297,7 +307,7 @@ Exit dispatch(int argc, const char* const* argv) {
   show.add_flag("--keys", arguments.keys, "Print every key, as Markdown");
 
   CLI::App& replay = *app.add_subcommand("replay", "Print one agent's steps as CSV, checked against its stored record");
-  replay.add_option("DIR", arguments.folder, "A results folder")->required();
+  replay.add_option("DIR", arguments.folder, "A results folder")->required()->transform(folder_path);
   replay.add_option("AGENT", arguments.agent, "The agent's number")->required();
   replay.add_option("--cell", arguments.cell, "The cell (default: 0)")->type_name("C");
 
@@ -351,6 +361,9 @@ int cogens::command(int argc, const char* const* argv) {
     const int status = cli::dispatch(argc, argv);
     if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
     return status;
+  } catch (const std::bad_alloc&) {
+    std::cerr << "cogens: out of memory; use fewer cells, or lower --threads or --batch, or set curves.enabled=false\n";
+    return cli::fault;
   } catch (const std::exception& error) {
     std::cerr << "cogens: " << printable(error.what()) << '\n';
     if (dynamic_cast<const Interrupted*>(&error) != nullptr) return cli::interrupted;

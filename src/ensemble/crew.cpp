@@ -22,7 +22,11 @@ void LocalCrew::submit(Job job) {
     if (another_thread) ++roster_.started;
   }
   submitted_.notify_one();
-  if (another_thread) threads_.emplace_back([this, i = threads_.size()] { work(i); });
+  try {
+    if (another_thread) threads_.emplace_back([this, i = threads_.size()] { work(i); });
+  } catch (const std::system_error& error) {
+    throw std::runtime_error(std::string("cannot start a thread: ") + error.what() + "; lower --threads");
+  }
 }
 
 std::vector<Job> LocalCrew::collect(Clock::time_point deadline) {

@@ -32,7 +32,7 @@ void check_summary(const SavedStudy& saved, const StoredRun& summary, const Plan
   for (std::size_t index = 0; index < plan.size(); ++index) {
     for (const auto& [key, value] : summary.keys(index)) {
       const Value* ours = find_value(plan.outline(index).keys, key);
-      if (may_change(key) || is_file_key(key) || (ours != nullptr && *ours == value)) continue;
+      if (may_change(key) || is_file_key(key) || key == "data.columns" || (ours != nullptr && *ours == value)) continue;
       if (shown(&value) != shown(ours)) throw changed(fmt::format("{} = {:.100}", key, shown(&value)));
     }
   }
@@ -50,6 +50,8 @@ SavedStudy::SavedStudy(fs::path path) : folder(std::move(path)) {
                                          : "give a folder that `cogens run --out` wrote"));
   }
   state = parse_checkpoint(file, read_file(file, 16384));
+  if (state.from_format_1)
+    state.study = folder_format::as_meant(state.study, 1, summary ? summary->common_keys() : KeyValues());
 }
 
 void SavedStudy::check(const Plan& plan) const {

@@ -3,19 +3,50 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <regex>
 
+#include "learners/evidence.hpp"
 #include "study/data_file.hpp"
+#include "study/memo.hpp"
+#include "study/stored_points.hpp"
 
 namespace cogens {
 namespace {
 
+Reading read_reading(Settings& settings) {
+  using Names = std::vector<std::string>;
+  Reading reading;
+  if (settings.given("data.columns")) reading.columns = settings.get<Names>("data.columns");
+  if (settings.given("data.missing")) reading.missing = settings.get<Names>("data.missing");
+  if (settings.given("data.header_line")) reading.header_line = settings.get<std::int64_t>("data.header_line");
+  if (settings.given("data.encoding")) reading.encoding = settings.get<std::string>("data.encoding");
+  if (!settings.given("data.lines")) return reading;
+  static const std::regex range(R"( ?(\d{1,9})(-(\d{1,9})?)?(,|$))");
+  const auto text = settings.get<std::string>("data.lines");
+  std::smatch match;
+  for (auto at = text.begin(); at != text.end() || reading.lines.empty(); at = match[0].second) {
+    if (!std::regex_search(at, text.end(), match, range, std::regex_constants::match_continuous))
+      settings.refuse("data.lines", R"(; write ranges of lines, as in "2-40" or "2-40,43-")");
+    const std::size_t first = std::stoul(match[1]);
+    reading.lines.emplace_back(first, match[3].matched ? std::stoul(match[3]) : match[2].matched ? SIZE_MAX : first);
+  }
+  return reading;
+}
+
 void read_user_data(Settings& settings, DataProblem& problem) {
   const auto file = settings.get<std::string>("data.file");
-  std::vector<std::string> wanted;
-  if (settings.given("data.columns")) wanted = settings.get<std::vector<std::string>>("data.columns");
+  const Reading reading = read_reading(settings);
+  problem.data_key = to_toml(file) + to_toml(reading.columns) + settings_text(reading);
   try {
-    problem.data_file = read_data_file(file, wanted);
-    problem.user_data = read_data_set(file, problem.data_file, wanted);
+    const auto bytes = settings.memo().once(file, [&] { return read_data_file(file, reading); });
+    const StoredPoints stored(file, bytes, reading);
+    problem.user_data = settings.memo().once(problem.data_key, [&] {
+      std::optional<DataSet> kept = stored.load();
+      return kept ? std::move(*kept) : read_data_set(file, *bytes, reading);
+    });
+    problem.data_file = {data_copy, bytes, problem.data_key, [stored, data = problem.user_data] {
+                           return std::pair(stored.suffix(), StoredPoints::bytes_of(*data));
+                         }};
   } catch (const std::bad_alloc&) {
     throw InputError(fmt::format("{} does not fit in the memory allowed; use a sample of its rows", file));
   }
@@ -48,7 +79,11 @@ std::vector<Key> data_keys(std::vector<std::string> sources) {
   return {
       {"data.source", Type::choice, "full", "The distribution of synthetic points.", 0, 0, std::move(sources), synthetic},
       {"data.file", Type::path, std::nullopt, "Your own points, as CSV, other delimited text or a .npy array, in place of a source.", 0, 0, {}, {}, data_copy},
-      {"data.columns", Type::names, std::nullopt, "The file's columns to use; 1 to 16.", 0, 0, {}, "every column of measurements; only with data.file"},
+      {"data.columns", Type::names, std::nullopt, "The file's columns to use, by name or by number from 1; up to 16.", 0, 0, {}, "every column of measurements; only with data.file"},
+      {"data.missing", Type::names, std::nullopt, "Numbers or words that stand for a missing value; [] if no number does.", 0, 0, {}, "cells without a digit; only with data.file"},
+      {"data.header_line", Type::integer, std::nullopt, "The line that names the columns, or 0 for none.", 0, 1e9, {}, "found from the file; only with data.file"},
+      {"data.lines", Type::text, std::nullopt, "The lines that hold the points, as in \"2-40,43-\"; for an array, its rows from 1.", 0, 0, {}, "found from the file; only with data.file"},
+      {"data.encoding", Type::text, std::nullopt, "The text's encoding, as iconv names it, such as UTF-16 or Windows-1252.", 0, 0, {}, "UTF-8; only with data.file"},
       {"data.mode", Type::choice, "own", "Each agent draws its own points once, all share one set, or every point is fresh.", 0, 0, {"own", "shared", "stream"}, "\"shared\" with data.file"},
       {"data.order", Type::choice, "shuffle", "Reshuffle every epoch, or draw rows with replacement. A stream has no order.", 0, 0, {"shuffle", "replace"}},
       {"data.points", Type::integer, 800, "N, the points in a data set and in an epoch.", 1, max_points, {}, synthetic},
@@ -78,6 +113,16 @@ DataProblem read_data_problem(Settings& settings, bool usually_fixed_box) {
     read_source(settings, problem);
   }
   return problem;
+}
+
+Matrix correlation_of(const Settings& settings, const DataProblem& problem) {
+  return *settings.memo().once(problem.data_key, [&] { return sample_correlation(problem.user_data->points); });
+}
+
+Evidence evidence_of(const Settings& settings, const DataProblem& problem, double min_eigenvalue) {
+  return *settings.memo().once(fmt::format("{} {}", problem.data_key, min_eigenvalue), [&] {
+    return weigh_models(*problem.user_data, correlation_of(settings, problem), min_eigenvalue);
+  });
 }
 
 double read_scales(Settings& settings, DataProblem& problem) {

@@ -6,6 +6,7 @@
 #include "cogens/learner.hpp"
 #include "cogens/learners/data.hpp"
 #include "study/data_set.hpp"
+#include "study/grid.hpp"
 
 namespace cogens {
 
@@ -33,8 +34,9 @@ struct DataProblem {
   std::vector<double> sds;  ///< s_i, of each column as the learner sees it
   double correlation;       ///< of the full source
   bool running_box;
-  std::optional<DataSet> user_data;
-  std::string data_file;             ///< the bytes that `user_data` came from
+  std::shared_ptr<const DataSet> user_data;
+  std::string data_key;              ///< the same for cells that have the same `user_data`
+  InputFile data_file;               ///< that `user_data` came from
   std::optional<Evidence> evidence;  ///< on which of `uniform`, `full` and `diag` describes it, if the study chooses
   double answer_share;
 
@@ -53,6 +55,10 @@ std::vector<Key> data_keys(std::vector<std::string> sources);
 
 /// All but the correlation and the scales, which are 1. Throws InputError.
 DataProblem read_data_problem(Settings& settings, bool usually_fixed_box = false);
+
+/// These two are of the user's data.
+Matrix correlation_of(const Settings& settings, const DataProblem& problem);
+Evidence evidence_of(const Settings& settings, const DataProblem& problem, double min_eigenvalue);
 
 /// Applies `data.unit` and `data.diag_sds`, and returns the unit.
 double read_scales(Settings& settings, DataProblem& problem);

@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "cogens/learners/dl_model.hpp"
-#include "learners/evidence.hpp"
 #include "learners/fine_structure.hpp"
 
 namespace cogens {
@@ -113,7 +112,7 @@ void read_stopping(Settings& settings, DlProblem& problem) {
   problem.threshold = settings.get<double>("stop.threshold");
   if (!problem.user_data) return;
   constexpr double min_eigenvalue = 1e-3;  // as for OL-DL
-  problem.evidence = weigh_models(*problem.user_data, sample_correlation(problem.user_data->points), min_eigenvalue);
+  problem.evidence = evidence_of(settings, problem, min_eigenvalue);
   problem.evidence->needed_share = settings.get<double>("answer.share");
 }
 

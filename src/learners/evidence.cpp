@@ -139,7 +139,7 @@ Misfit misfit_of(const DataSet& data, const Density& density) {
   return worst;
 }
 
-Evidence weigh_models(DataSet& data, const Matrix& correlation, double min_eigenvalue) {
+Evidence weigh_models(const DataSet& data, const Matrix& correlation, double min_eigenvalue) {
   const std::size_t dimensions = data.points.dimensions;
   const auto n = static_cast<double>(data.points.size());
   const auto d = static_cast<double>(dimensions);
@@ -150,7 +150,8 @@ Evidence weigh_models(DataSet& data, const Matrix& correlation, double min_eigen
                                               {"full", fitted_gaussian(correlation)},
                                               {"diag", fitted_gaussian(decaying_correlation(dimensions, 0))}};
 
-  auto& bic = data.report.bic;
+  Evidence evidence{};
+  auto& bic = evidence.bic;
   bic = {{"uniform", 2 * n * (0 - models.at("uniform").log_peak)}};
   if (dimensions > 1) bic.emplace_back("full", diag + n * log_det + d * (d - 1) * table::log(n) / 2);
   bic.emplace_back("diag", diag);
@@ -158,7 +159,6 @@ Evidence weigh_models(DataSet& data, const Matrix& correlation, double min_eigen
   std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return entry.second; });
   for (auto& [model, value] : bic) value -= ranked.front().second;
 
-  Evidence evidence{};
   const std::string& closest = evidence.closest = ranked.front().first;
   evidence.measure = fmt::format("BIC prefers {} by {:.1f}", closest, ranked[1].second - ranked[0].second);
   const Misfit misfit = misfit_of(data, models.at(closest));

@@ -17,7 +17,7 @@ struct Misfit {
 /// Whether the points depart from a Gaussian or a box, both beyond chance and by enough to matter.
 Misfit misfit_of(const DataSet& data, const Density& density);
 
-/// Fills in the report's BIC as well. The correlation matrix's eigenvalues are held above a floor.
-Evidence weigh_models(DataSet& data, const Matrix& correlation, double min_eigenvalue);
+/// The correlation matrix's eigenvalues are held above a floor.
+Evidence weigh_models(const DataSet& data, const Matrix& correlation, double min_eigenvalue);
 
 }  // namespace cogens

@@ -84,7 +84,7 @@ Points draw_points(const DataParams& data, u64 seed, Purpose purpose, u32 first,
 }
 
 Column coordinate(const std::string& name, const DataProblem& problem, std::size_t i, double unit) {
-  const std::optional<DataSet>& user = problem.user_data;
+  const std::shared_ptr<const DataSet>& user = problem.user_data;
   return {name, Column::Type::real, user ? user->sds[i] : unit, user ? user->means[i] : 0};
 }
 
@@ -93,7 +93,8 @@ void declare_data(DataProblem& problem, const std::vector<double>& units, Model&
     model.trace.push_back(coordinate(fmt::format("x{}", i), problem, i, units[i]));
   if (!problem.user_data) return;
   model.data = problem.user_data->report;
-  model.inputs.push_back({data_copy, std::move(problem.data_file)});
+  if (problem.evidence) model.data->bic = problem.evidence->bic;
+  model.inputs.push_back(std::move(problem.data_file));
 }
 
 }  // namespace cogens

@@ -15,6 +15,7 @@
 #include "learners/registry.hpp"
 #include "learners/selection_kernels.hpp"
 #include "reference/oldl.hpp"
+#include "study/memo.hpp"
 #include "theory/selection_theory.hpp"
 
 namespace cogens {
@@ -93,6 +94,13 @@ std::vector<std::string> broken_assumptions(const OldlProblem& problem) {
   return broken;
 }
 
+/// All that the candidates' mean rewards on a user's data depend on. The rate matters only if its cap can be reached.
+std::string scoring_key(const OldlProblem& problem) {
+  const double highest = std::pow(std::max(problem.level(std::max(problem.log_peak(), 0.0)), 0.0), problem.power);
+  return fmt::format("{} {} {} {} {} {}", problem.data_key, problem.level(0), problem.power,
+                     std::min(problem.max_reward(), 2 * highest), problem.outcome_level, candidates_text(problem));
+}
+
 Model prepare_oldl(Settings& settings, u64 seed) {
   const auto shared_problem = std::make_shared<OldlProblem>(read_oldl_problem(settings));
   OldlProblem& problem = *shared_problem;
@@ -110,8 +118,10 @@ Model prepare_oldl(Settings& settings, u64 seed) {
     return draw_points(params.data, seed, Purpose::survey_point, first, count);
   };
   const MeanRewards means =
-      shared ? mean_rewards(problem, data.points())
-             : survey_rewards(problem, survey, data.bounds, wants_proof(settings) || wants_rare(settings));
+      problem.user_data
+          ? *settings.memo().once(scoring_key(problem), [&] { return mean_rewards(problem, data.points()); })
+      : shared ? mean_rewards(problem, data.points())
+               : survey_rewards(problem, survey, data.bounds, wants_proof(settings) || wants_rare(settings));
   if (problem.mode == DataMode::stream) problem.stream_rewards = means.by_candidate;
 
   TableBuilder tables;

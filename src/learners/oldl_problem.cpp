@@ -9,10 +9,9 @@
 
 #include "cogens/numerics/float_environment.hpp"
 #include "cogens/numerics/table_maths.hpp"
-#include "learners/evidence.hpp"
 #include "learners/proof_setup.hpp"
 #include "study/cell.hpp"
-#include "study/files.hpp"
+#include "study/memo.hpp"
 
 namespace cogens {
 namespace {
@@ -72,14 +71,14 @@ Correlations read_coordinates(Settings& settings, const Preset& preset, bool sta
   if (problem.source == SourceKind::full)
     problem.correlation = settings.get("data.correlation", preset.source_correlation);
   const double unit = standard ? 1 : read_scales(settings, problem);
-  const std::optional<DataSet>& user = problem.user_data;
+  const DataSet* const user = problem.user_data.get();
   for (std::size_t i = 0; i < problem.dimensions(); ++i) {
-    problem.coordinates.push_back(user ? Coordinate{user->report.columns[i], user->means[i], user->sds[i], 1}
-                                       : Coordinate{"", 0, 1 / unit, problem.sds[i]});
+    problem.coordinates.push_back(user != nullptr ? Coordinate{user->report.columns[i], user->means[i], user->sds[i], 1}
+                                                  : Coordinate{"", 0, 1 / unit, problem.sds[i]});
   }
   if (!standard) return {};
-  Correlations correlations{user ? sample_correlation(user->points)
-                                 : decaying_correlation(problem.dimensions(), problem.correlation)};
+  Correlations correlations{user != nullptr ? correlation_of(settings, problem)
+                                            : decaying_correlation(problem.dimensions(), problem.correlation)};
   correlations.log_determinant = log_determinant(correlations.matrix, settings.get<double>("models.min_eigenvalue"));
   const auto d = static_cast<double>(problem.dimensions());
   problem.reward_offset = (correlations.log_determinant + (d - 2) * (1 + table::log_two_pi)) / 2;
@@ -96,13 +95,13 @@ CandidateList read_grid(Settings& settings, OldlProblem& problem) {
   }
   const Preset& preset = name == "plain" ? plain : tuned;
   const Correlations correlations = read_coordinates(settings, preset, automatic, problem);
-  std::optional<DataSet>& user = problem.user_data;
-  GridSpec spec = read_grid_spec(settings, preset, automatic, user.has_value());
+  const bool user = problem.user_data != nullptr;
+  GridSpec spec = read_grid_spec(settings, preset, automatic, user);
   if (!automatic) spec.unit *= settings.get<double>("data.unit");
   Grid grid = !automatic ? fixed_grid(spec)
               : user     ? automatic_grid(spec, correlations.matrix, problem.points)
                          : automatic_grid(spec, correlations.matrix, std::nullopt);
-  if (user) problem.evidence = weigh_models(*user, correlations.matrix, spec.min_eigenvalue);
+  if (user) problem.evidence = evidence_of(settings, problem, spec.min_eigenvalue);
 
   CandidateList list;
   list.candidates.reserve(1 + grid.full.size() + grid.diag.size());
@@ -116,8 +115,9 @@ CandidateList read_models_file(Settings& settings, OldlProblem& problem) {
   read_coordinates(settings, tuned, problem.must_be_standard(), problem);
   const auto file = settings.get<std::string>("models.file");
   if (file == example_models) return example_candidates(problem.coordinates);
-  const InputFile& input = problem.models_file.emplace(InputFile{models_copy, read_file(file, max_candidates_mib)});
-  return read_candidates(file, input.bytes, problem.coordinates);
+  const InputFile& input =
+      problem.models_file.emplace(InputFile{models_copy, read_once(settings.memo(), file, max_candidates_mib)});
+  return read_candidates(file, *input.bytes, problem.coordinates);
 }
 
 void read_models(Settings& settings, OldlProblem& problem) {

@@ -58,8 +58,10 @@ void bind_study(nb::module_& module) {
     const Study study = StoredRun(folder).study(cell);
     KeyValues keys;
     for (const auto& [key, setting] : study.settings()) keys.emplace_back(key, setting.value);
-    return keys;
+    const bool pinned = std::ranges::any_of(study.settings(), [](const auto& entry) { return entry.second.may_lapse; });
+    return pinned ? resolve(study).keys : keys;  // without the pins that have no effect
   });
+  module.def("check_folder", [](const Path& folder) { std::ignore = StoredRun(folder); });
   nb::class_<Shape>(module, "Shape")
       .def_ro("candidate", &Shape::candidate)
       .def_ro("mean", &Shape::mean)

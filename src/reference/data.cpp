@@ -74,7 +74,7 @@ Point DataWorld::draw(const Random& random, Purpose purpose, u32 index) const {
 }
 
 Point DataWorld::shared_point(u32 row) const {
-  const std::optional<DataSet>& user_data = problem_->user_data;
+  const std::shared_ptr<const DataSet>& user_data = problem_->user_data;
   if (!user_data) return draw(common_, Purpose::shared_point, row);
   Point x{};
   for (std::size_t i = 0; i < problem_->dimensions(); ++i) x[i] = user_data->points.at(row, i);

@@ -160,7 +160,7 @@ std::vector<double> DlAgent::observe(u32 /*step*/) const {
     log_sds -= p_[h] * gaussians_[h].w.diagonal().cwiseProduct(sds_).array().log().mean();
   }
   double log_unit = log_scale();
-  if (const std::optional<DataSet>& user = problem_->user_data) {
+  if (const std::shared_ptr<const DataSet>& user = problem_->user_data) {
     for (const double sd : user->sds) log_unit += std::log(sd);
   }
   std::vector<double> values = ranked_weights();

@@ -52,7 +52,6 @@ Checkpoint parse_checkpoint(const std::filesystem::path& file, std::string_view 
     auto checkpoint = decode<Checkpoint>(sealed.substr(line_end + 1), version);
     if (!well_formed(checkpoint)) throw BadBytes();
     checkpoint.from_format_1 = version == 1;
-    checkpoint.study = folder_format::as_meant(checkpoint.study, version);
     return checkpoint;
   } catch (const BadBytes& error) {
     throw folder_format::damaged(file, error.what());

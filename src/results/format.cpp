@@ -2,12 +2,20 @@
 
 namespace cogens::folder_format {
 
-Study as_meant(const Study& stored, long format) {
+Study as_meant(const Study& stored, long format, const KeyValues& resolved) {
   if (format > 1) return stored;
   Study::Table settings = stored.settings();
-  Study::Setting& adapt = settings["models.adapt"];
-  adapt.value = false;
-  adapt.may_lapse = true;
+  const auto pin = [&](const std::string& key, const Value& value) {
+    settings.try_emplace(key, Study::Setting{value, "", "", {}, true});
+  };
+  pin("learner", std::string("oldl"));  // or another learner's keys would be errors
+  pin("models.adapt", false);
+  // Format 1 kept no points, and took every line and number of a data file as it stood.
+  pin("data.lines", std::string("1-"));
+  pin("data.missing", std::vector<std::string>());
+  for (const auto& [key, value] : resolved) {
+    if (key == "data.columns") pin(key, value);
+  }
   return {settings, stored.axes(), stored.variants()};
 }
 

@@ -28,6 +28,7 @@ inline void check_version(const std::filesystem::path& file, long found) {
 }
 
 /// With the settings that give a stored study the agents that it had, where a default has changed since its format.
-Study as_meant(const Study& stored, long format);
+/// `resolved` are the keys that its summary gives for all cells.
+Study as_meant(const Study& stored, long format, const KeyValues& resolved = {});
 
 }  // namespace cogens::folder_format

@@ -96,8 +96,7 @@ Study StoredRun::study(u64 cell) const {
       study.set(name, (folder_ / (files_.contains(*path) ? files_.at(*path) : key->kept_as)).string());
     }
   }
-  const bool fits_a_file = study.settings().contains("models.components") && study.settings().contains("data.file");
-  return fits_a_file ? folder_format::as_meant(study, format_) : study;
+  return folder_format::as_meant(study, format_);
 }
 
 std::optional<u64> StoredRun::agent_digest(u64 cell, const Cell& resolved, u64 agent) const {

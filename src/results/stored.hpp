@@ -15,6 +15,7 @@ class StoredRun {
   explicit StoredRun(std::filesystem::path folder);
 
   [[nodiscard]] std::size_t cells() const { return cells_.size(); }
+  [[nodiscard]] const KeyValues& common_keys() const { return common_; }
   /// Every resolved key of a cell. Throws InputError if there is no such cell.
   [[nodiscard]] KeyValues keys(u64 cell) const;
   /// That cell alone, reading its files from the folder's own copies.

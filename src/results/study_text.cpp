@@ -11,7 +11,7 @@ using Files = std::map<std::string, std::string>;
 std::string value_text(const std::string& key, const Study::Setting& setting, const Files& copies) {
   const auto* text = std::get_if<std::string>(&setting.value);
   if (text == nullptr || !is_file_key(key)) return to_toml(setting.value);
-  const std::string path = (setting.directory / *text).string();
+  const std::string path = setting.path(*text);
   const auto copy = copies.find(path);
   return to_toml(copy == copies.end() ? *text : copy->second);
 }

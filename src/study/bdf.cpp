@@ -5,9 +5,12 @@
 #include <cctype>
 #include <charconv>
 #include <limits>
+#include <map>
 #include <optional>
+#include <tuple>
 
 #include "cogens/error.hpp"
+#include "study/cell_text.hpp"
 #include "study/font.hpp"
 #include "study/unicode.hpp"
 
@@ -32,9 +35,19 @@ class BdfReader {
       refuse("this is not a BDF font, which is plain text and begins with STARTFONT; unpack or convert it first");
     }
     Font font;
-    for (next(); keyword() != "ENDFONT"; next()) {
+    std::map<std::string, std::string, std::less<>> properties;
+    std::optional<std::u32string> codes;
+    int glyphs = 0;
+    int declared = -1;
+    while (advance() && keyword() != "ENDFONT") {
       if (keyword() == "STARTCHAR") {
-        read_glyph(letters, font);
+        if (!codes) codes = codes_of(letters, properties["CHARSET_REGISTRY"] + "-" + properties["CHARSET_ENCODING"]);
+        read_glyph(*codes, font);
+        ++glyphs;
+      } else if (keyword() == "CHARS" && !rest_.empty()) {
+        declared = number(1, 0, std::numeric_limits<int>::max());
+      } else if (keyword().starts_with("CHARSET_")) {
+        std::erase(properties[std::string(keyword())] = words_.back(), '"');
       } else if (keyword() == "ENCODING" || keyword() == "BITMAP" || keyword() == "ENDCHAR") {
         refuse(fmt::format("{} is outside a glyph; put back the STARTCHAR line above it", keyword()));
       } else if ((keyword() == "SIZE" && words_.size() > 4 && words_[4] != "1") ||
@@ -42,10 +55,39 @@ class BdfReader {
         refuse("this font has shades of grey; save it with one bit a pixel");
       }
     }
-    return font;
+    if ((words_.empty() || keyword() != "ENDFONT") && glyphs != declared) refuse_cut();
+    Font by_letter;
+    for (std::size_t i = 0; codes && i < letters.size(); ++i) {
+      if (font.contains((*codes)[i])) by_letter[letters[i]] = font.at((*codes)[i]);
+    }
+    return by_letter;
   }
 
  private:
+  /// Each letter's ENCODING in the font's charset, or one that no glyph has.
+  [[nodiscard]] std::u32string codes_of(std::u32string letters, const std::string& charset) const {
+    const std::string name = lower_case(charset);
+    if (name.starts_with('-') || name.starts_with("iso10646") || name.starts_with("unicode") || name == "iso8859-1" ||
+        std::ranges::all_of(letters, [](char32_t letter) { return letter < 128; })) {
+      return letters;
+    }
+    std::ignore = recoded("", "UTF-8", charset, file_);
+    std::map<std::u32string, char32_t> known;
+    for (char32_t code = 1; code < 256; ++code) {
+      try {
+        known.emplace(code_points(recoded(std::string(1, static_cast<char>(code)), charset, "UTF-8", file_)), code);
+      } catch (const InputError&) {
+        continue;  // the charset has no such code
+      }
+    }
+    for (char32_t& letter : letters) letter = known.try_emplace({letter}, U'\U0010FFFF').first->second;
+    return letters;
+  }
+
+  [[noreturn]] void refuse_cut() const {
+    refuse("the font ends here, with no ENDFONT, so it was cut short; get a whole copy");
+  }
+
   void read_glyph(const std::u32string& letters, Font& font) {
     std::optional<int> code;
     std::optional<Box> box;
@@ -104,9 +146,7 @@ class BdfReader {
   }
 
   void next() {
-    if (!advance() || (rest_.empty() && keyword() != "ENDFONT")) {
-      refuse("the font ends here, with no ENDFONT, so it was cut short; get a whole copy");
-    }
+    if (!advance() || (rest_.empty() && keyword() != "ENDCHAR" && keyword() != "ENDFONT")) refuse_cut();
   }
 
   void split(std::string_view line) {

@@ -73,7 +73,7 @@ bool CandidateTable::find_header(std::string_view text, char delimiter) {
 
 bool CandidateTable::next_record(RecordReader& reader, Record& record) const {
   while (reader.next(record)) {
-    if (is_comment(record, names_.size())) continue;
+    if (is_comment(record, names_.size(), true)) continue;
     std::vector<std::string_view>& fields = record.fields;
     // R's write.table has no name for its row labels.
     if (fields.size() == names_.size() + 1 && !names_a_kind(fields[kind_column_]) &&
@@ -113,9 +113,8 @@ bool CandidateTable::next() {
 }
 
 std::string CandidateTable::path() const {
-  std::string path(record_.fields[path_column_]);
+  std::string path = undoubled_quotes(record_.fields[path_column_]);
   if (path != valid_utf8(path)) refuse("this path is not UTF-8 text; save the file as \"CSV UTF-8\"");
-  for (std::size_t at = path.find("\"\""); at != std::string::npos; at = path.find("\"\"", at + 1)) path.erase(at, 1);
   return path;
 }
 
@@ -125,20 +124,13 @@ std::optional<double> CandidateTable::number(std::size_t column) {
   if (value.kind == CellValue::Kind::missing) return std::nullopt;
   if (value.kind != CellValue::Kind::number)
     refuse(fmt::format("{} is \"{:.40}\"; write a plain, finite number", names_[column], valid_utf8(text)));
-  if (value.mark == CellValue::Mark::none) return value.number;
-  const bool comma = value.mark == CellValue::Mark::comma;
-  Sighting& first = comma ? first_comma_ : first_point_;
-  if (first.line == 0) first = {record_.line, text};
-  decimal_commas_ = decimal_commas_ || (comma && !value.maybe_thousands);
+  marks_.add(value, {record_.line, text});
   return value.number;
 }
 
 void CandidateTable::check_decimal_marks() const {
-  const Sighting& other = decimal_commas_ ? first_point_ : first_comma_;
-  if (other.line == 0) return;
-  refuse(other.line, fmt::format("\"{:.40}\" could have decimals or thousands in this file; save it with decimal "
-                                 "points and no grouping",
-                                 other.text));
+  if (const auto cell = marks_.doubtful())
+    refuse(cell->line, fmt::format("\"{:.40}\" {}", cell->text, DecimalMarks::advice));
 }
 
 void CandidateTable::refuse(std::size_t line, const std::string& message) const {

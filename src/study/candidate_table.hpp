@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "study/cell_text.hpp"
 #include "study/records.hpp"
 
 namespace cogens {
@@ -36,11 +37,6 @@ class CandidateTable {
   [[noreturn]] void refuse(std::size_t line, const std::string& message) const;
 
  private:
-  struct Sighting {
-    std::size_t line = 0;
-    std::string_view text;
-  };
-
   bool find_header(std::string_view text, char delimiter);
   bool next_record(RecordReader& reader, Record& record) const;
   void survey_rows(std::size_t max_rows);
@@ -53,8 +49,7 @@ class CandidateTable {
   std::vector<bool> numeric_;
   std::size_t rows_ = 0, path_column_ = 0, kind_column_ = 0;
   bool uniform_ = false;
-  Sighting first_point_, first_comma_;
-  bool decimal_commas_ = false;
+  DecimalMarks marks_;
 };
 
 }  // namespace cogens

@@ -71,12 +71,12 @@ void check_owners(const Study& study, const Learner& learner) {
   const auto owns = [](const Learner& owner, const std::string& key) {
     return std::ranges::count(owner.keys, key, &Key::name) > 0;
   };
-  if (study.settings().contains("learner")) return;
+  const bool chosen = study.settings().contains("learner");
   for (const auto& [key, setting] : study.settings()) {
     for (const Learner& other : learners()) {
-      if (owns(learner, key) || !owns(other, key)) continue;
-      throw InputError(setting.place() + key + " is not a key of " + learner.name + "; add learner = \"" + other.name +
-                       "\"");
+      if (owns(learner, key) || !owns(other, key) || (chosen && setting.may_lapse)) continue;
+      throw InputError(fmt::format("{}{} is not a key of {}, but of {}; {} learner = \"{}\"", setting.place(), key,
+                                   learner.name, other.name, chosen ? "remove it, or set" : "add", other.name));
     }
   }
 }
@@ -151,11 +151,11 @@ const Learner& learner_of(const Study& study) {
                    learner_key().accepts());
 }
 
-Cell resolve(const Study& study) {
+Cell resolve(const Study& study, std::shared_ptr<Memo> memo) {
   const DefaultFloatEnvironment environment;
   const Learner& learner = learner_of(study);
   check_owners(study, learner);
-  Settings settings(study, keys_of(learner));
+  Settings settings(study, keys_of(learner), std::move(memo));
   settings.get<std::string>("learner");
 
   Cell cell{};

@@ -63,6 +63,6 @@ std::vector<Key> keys_of(const Learner& learner);
 const Learner& learner_of(const Study& study);
 
 /// Of the study's settings, without its sweep or variants. Throws InputError.
-Cell resolve(const Study& study);
+Cell resolve(const Study& study, std::shared_ptr<Memo> memo = nullptr);
 
 }  // namespace cogens

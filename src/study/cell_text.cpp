@@ -6,7 +6,9 @@
 #include <charconv>
 #include <cmath>
 #include <iomanip>
+#include <regex>
 #include <sstream>
+#include <utility>
 
 namespace cogens {
 namespace {
@@ -35,56 +37,33 @@ CellValue read_plain(std::string_view text) {
           text.size() == point + 4 && std::abs(number) >= 1 && std::abs(number) < 1000};
 }
 
-/// The bytes in a sign, space or grouping mark that `text` starts with, or 0.
-std::size_t decoration_size(std::string_view text) {
-  if (std::string_view(",.' _$%()").find(text.front()) != std::string_view::npos) return 1;
-  // In UTF-8, whose order is that of the code points: no-break space to yen, degree, punctuation, currencies, minus.
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> ranges{{{"\u00A0", "\u00A5"},
-                                                                                 {"\u00B0", "\u00B0"},
-                                                                                 {"\u2000", "\u203F"},
-                                                                                 {"\u20A0", "\u20BF"},
-                                                                                 {minus_sign, minus_sign}}};
-  if (static_cast<unsigned char>(text.front()) < 0x80) return 0;
-  for (const auto& [first, last] : ranges) {
-    const std::string_view letter = text.substr(0, first.size());
-    if (first <= letter && letter <= last) return first.size();
-  }
-  return 0;
-}
-
 }  // namespace
 
 CellValue read_cell(std::string_view text) {
   const CellValue plain = read_plain(text);
-  std::array<char, 128> respelled;
-  if (plain.kind != Kind::text || text.size() >= respelled.size()) return plain;
-  const bool negative = text.starts_with(minus_sign);
-  if (negative) text.remove_prefix(minus_sign.size() - 1);
-  const std::size_t comma = text.find(',');
-  if (!negative && comma == std::string_view::npos) return plain;
-  text.copy(respelled.data(), text.size());
-  if (negative) respelled[0] = '-';
-  if (comma != std::string_view::npos) respelled[comma] = '.';
-  CellValue value = read_plain({respelled.data(), text.size()});
-  if (comma != std::string_view::npos) value.mark = Mark::comma;
+  if (plain.kind != Kind::text || text.size() > 128) return plain;
+  std::string respelled(text.substr(0, text.find(" #")));
+  if (respelled.starts_with(minus_sign)) respelled.replace(0, minus_sign.size(), "-");
+  const std::size_t mark = respelled.find_first_of(",.");
+  const bool comma = mark != std::string::npos && std::exchange(respelled[mark], '.') == ',';
+  if (const std::size_t fortran = respelled.find_first_of("dD", mark); fortran != std::string::npos)
+    respelled[fortran] = 'e';
+  CellValue value = read_plain(respelled);
+  if (comma) value.mark = Mark::comma;
   return value;
 }
 
 bool is_formatted_number(std::string_view text) {
-  std::string bare;
-  for (std::size_t at = 0; at < text.size();) {
-    const std::size_t size = decoration_size(text.substr(at));
-    if (size == 0) bare += text[at];
-    at += std::max<std::size_t>(size, 1);
-  }
-  const bool date = text.size() == 10 && std::ranges::count(text, '.') == 2;
-  return !date && read_plain(bare).kind == Kind::number;
+  static const std::regex formatted = [] {
+    const std::string sign = "(?:[-+$%() ]|€|£|¥|°|\u00A0|\u202F|\u2212)*";
+    return std::regex(sign + "(?:\\d+|\\d{1,3}(?:(?:[,.'_ ]|\u00A0|\u202F|’)\\d{3})+)(?:[.,]\\d+)?" + sign);
+  }();
+  return text.size() < 40 && !is_number(text) && std::regex_match(text.begin(), text.end(), formatted);
 }
 
-bool is_number_with_unit(std::string_view text) {
-  const std::size_t last_digit = text.find_last_of("0123456789");
-  return last_digit != std::string_view::npos && text.size() - last_digit <= 8 &&
-         is_number(text.substr(0, last_digit + 1));
+std::optional<DecimalMarks::Sighting> DecimalMarks::doubtful(bool commas_elsewhere) const {
+  const Sighting& other = decimal_commas_ || commas_elsewhere ? first_point_ : first_comma_;
+  return other.line == 0 ? std::nullopt : std::optional(other);
 }
 
 std::string csv_text(std::string text) {

@@ -4,8 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
+#include <charconv>
 #include <cmath>
+#include <regex>
 #include <set>
 
 #include "cogens/error.hpp"
@@ -15,59 +16,77 @@
 namespace cogens {
 namespace {
 
-bool counts_rows(const std::vector<double>& values) {
-  return values.size() > 2 && (values.front() == 0 || values.front() == 1) &&
-         std::ranges::adjacent_find(values, [](double a, double b) { return b != a + 1; }) == values.end();
+/// In lower case. "subjID" has two.
+std::vector<std::string> words_in(const std::string& name) {
+  static const std::regex word("[A-Z]?[a-z]+|[A-Z]+(?![a-z])");
+  const std::string start = name.substr(0, 100);
+  std::vector<std::string> words(std::sregex_token_iterator(start.begin(), start.end(), word), {});
+  std::ranges::transform(words, words.begin(), lower_case);
+  return words;
 }
 
-/// As row numbers stay when rows are filtered or sorted.
-bool are_row_numbers(std::vector<double> values) {
-  if (!std::ranges::all_of(values, [](double x) { return x >= 0 && x == std::floor(x); })) return false;
-  std::ranges::sort(values);
-  return std::ranges::adjacent_find(values) == values.end();
+bool is_named_as_label(const std::vector<std::string>& words) {
+  const auto among = [](std::string_view list) {
+    return [=](const std::string& word) { return list.find(" " + word + " ") != std::string_view::npos; };
+  };
+  const auto labels = among(
+      " id rowid row rowname rownames index idx obs unnamed subject subj subjid participant patient trial block session"
+      " item group class label category condition cluster species sex gender code ");
+  const auto fillers = among(" n no nr num number names sample this level type ");
+  return !words.empty() &&
+         (words.back() == "id" ||
+          (std::ranges::any_of(words, labels) &&
+           std::ranges::all_of(words, [&](const std::string& word) { return labels(word) || fillers(word); })));
 }
 
-/// What R calls row names that it has written and read back.
-bool is_named_by_r(const FileColumn& column, const std::vector<FileColumn>& all) {
-  return column.position < 3 &&
-         (column.name == "X.1" || (column.name == "X" && std::ranges::count(all, "Y", &FileColumn::name) == 0));
+/// Whether whole numbers count up from 0 or 1, with any repeats and restarts, or are the codes of two or three classes.
+bool only_numbers(const std::vector<double>& values, std::size_t least_rows) {
+  if (values.size() < least_rows) return false;
+  const auto [low, high] = std::ranges::minmax(values);
+  const auto jumps = [first = low](double a, double b) { return b != a && b != a + 1 && b != first; };
+  if (std::abs(low) > 1 || low == high) return false;
+  return high - low <= 2
+             ? values.size() >= 8 || std::ranges::adjacent_find(values, std::greater_equal{}) == values.end()
+             : std::ranges::adjacent_find(values, jumps) == values.end();
 }
 
-/// A column that merely counts 1, 2, 3 may be a measurement, so its name or its place must agree.
-bool is_row_label(const FileColumn& column, const std::vector<FileColumn>& all) {
-  constexpr std::array<std::string_view, 6> always{"rownames", "row.names", "rowname", "...1", "id", "rowid"};
-  constexpr std::array<std::string_view, 9> if_counting{"index", "idx", "row", "obs", "no", "no.", "nr", "n", "#"};
-  const std::string name = lower_case(column.name);
-  if (column.unnamed_label || std::ranges::count(always, name) > 0 || name.starts_with("unnamed: 0")) return true;
-  if (column.position < 3 && (column.name == "index" || column.name == "level_0"))  // from pandas' reset_index
-    return are_row_numbers(column.values);
-  const bool first_without_header = column.position == 0 && name == "1" && all.size() > 1;
-  return (first_without_header || is_named_by_r(column, all) || std::ranges::count(if_counting, name) > 0) &&
-         counts_rows(column.values);
-}
-
-/// Such as a spreadsheet's count of days, or 20240131, under a name with the word "date".
-bool holds_dates(const FileColumn& column) {
-  std::string words = " " + lower_case(column.name) + " ";
-  std::ranges::replace_if(words, [](char c) { return c < 'a' || c > 'z'; }, ' ');
-  return words.find(" date ") != std::string::npos &&
-         std::ranges::none_of(column.values, [](double x) { return x < 20'000; });
+/// Why it is no measurement, if it is none.
+std::string label_kind(const FileColumn& column, bool among_measurements) {
+  const std::vector<double>& values = column.values;
+  if (column.unnamed_label) return "row labels";
+  if (std::ranges::any_of(values, [](double x) { return std::abs(x - std::floor(x)) > 0; })) return "";
+  const std::vector<std::string> words = words_in(column.name);
+  // Such as a spreadsheet's count of days, or 20240131.
+  if (std::ranges::count(words, "date") > 0 && std::ranges::none_of(values, [](double x) { return x < 20'000; }))
+    return "dates";
+  if (is_named_as_label(words) || column.name == "level_0" || column.name == "...1") return "labels";
+  std::vector<double> present;
+  std::ranges::copy_if(values, std::back_inserter(present), [](double x) { return !std::isnan(x); });
+  return among_measurements && only_numbers(present, column.position < 2 ? 3 : 6) ? "numbering or class codes" : "";
 }
 
 }  // namespace
+
+std::optional<std::size_t> find_column(const std::vector<std::string>& names, const std::string& name) {
+  if (const auto named = std::ranges::find(names, name); named != names.end()) return named - names.begin();
+  std::size_t number = 0;
+  const char* const end = name.data() + name.size();
+  const bool whole = std::from_chars(name.data(), end, number).ptr == end;
+  return whole && number >= 1 && number <= names.size() ? std::optional(number - 1) : std::nullopt;
+}
 
 FileColumns choose_columns(const std::string& file, const std::vector<std::string>& names,
                            const std::vector<bool>& text, const std::vector<std::string>& wanted) {
   FileColumns found;
   for (const std::string& name : wanted) {
-    const auto place = std::ranges::find(names, name);
-    if (place == names.end()) {
+    const std::optional<std::size_t> place = find_column(names, name);
+    if (!place) {
       throw InputError(
           fmt::format("data.columns names \"{}\", which {} does not have; choose from {}", name, file, names));
     }
-    if (std::ranges::count(wanted, name) > 1)
+    if (std::ranges::count(found.columns, *place, &FileColumn::position) > 0)
       throw InputError(fmt::format("data.columns names \"{}\" twice; remove one", name));
-    found.columns.push_back({static_cast<std::size_t>(place - names.begin()), name});
+    found.columns.push_back({*place, names[*place]});
   }
   if (!wanted.empty()) return found;
 
@@ -84,20 +103,18 @@ FileColumns choose_columns(const std::string& file, const std::vector<std::strin
 }
 
 void leave_out_labels(FileColumns& found) {
-  std::set<std::size_t> left_out;
-  for (const FileColumn& column : found.columns) {
-    const bool label = is_row_label(column, found.columns);
-    const bool counts = counts_rows(column.values);
-    if (label || holds_dates(column)) {
-      found.notes.push_back(fmt::format("left out as {}: {}", label ? "row labels" : "dates", column.name));
-      left_out.insert(column.position);
-    } else if (counts || (is_named_by_r(column, found.columns) && are_row_numbers(column.values))) {
-      found.notes.push_back(fmt::format(
-          "column {} {} the rows, yet is used; if it is no measurement, choose the others with data.columns",
-          column.name, counts ? "counts" : "may number"));
-    }
-  }
-  std::erase_if(found.columns, [&](const FileColumn& column) { return left_out.contains(column.position); });
+  // Unless two others are left, a column that counts may well be a measurement, such as the X of an X and a Y.
+  const bool among_measurements = std::ranges::count_if(found.columns, [](const FileColumn& column) {
+                                    return label_kind(column, true).empty();
+                                  }) > 1;
+  std::erase_if(found.columns, [&](const FileColumn& column) {
+    const std::string kind = label_kind(column, among_measurements);
+    if (!kind.empty()) found.notes.push_back(fmt::format("left out as {}: {}", kind, column.name));
+    if (kind != label_kind(column, true))
+      found.notes.push_back(
+          fmt::format("column {} may only number things, yet is used; data.columns chooses", column.name));
+    return !kind.empty();
+  });
 }
 
 std::vector<std::string> distinct_names(std::vector<std::string> names, const std::string& unnamed) {

@@ -1,6 +1,9 @@
 // A data file's columns, whatever its format: their names, and which of them hold measurements.
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +12,20 @@ namespace cogens {
 
 inline constexpr std::size_t max_points = 10'000'000;
 inline constexpr std::size_t max_columns = 10'000;
+
+/// What the user has settled about a file, by the keys of the same names.
+struct Reading {
+  std::vector<std::string> columns = {};  ///< names, or else numbers from 1
+  std::optional<std::vector<std::string>> missing = {};
+  std::optional<std::size_t> header_line = {};                  ///< 0 for none
+  std::vector<std::pair<std::size_t, std::size_t>> lines = {};  ///< the first and last of each range
+  std::string encoding = {};
+
+  [[nodiscard]] bool takes(std::size_t line) const {
+    const auto holds = [&](const auto& range) { return range.first <= line && line <= range.second; };
+    return line > header_line.value_or(0) && (lines.empty() || std::ranges::any_of(lines, holds));
+  }
+};
 
 struct FileColumn {
   std::size_t position;
@@ -20,14 +37,19 @@ struct FileColumn {
 /// What a reader found in a file.
 struct FileColumns {
   std::vector<FileColumn> columns;
-  std::vector<std::string> notes;  ///< what it left out, and what it had to judge
+  std::vector<std::string> notes;    ///< what it left out, and what it had to judge
+  std::vector<std::uint32_t> lines;  ///< of each row; an array's rows count from 1
+  bool headed = true;
 };
+
+/// The column of that name, or else of that number.
+std::optional<std::size_t> find_column(const std::vector<std::string>& names, const std::string& name);
 
 /// The `wanted` columns or, if there are none, all but those of text; still without values. Throws InputError.
 FileColumns choose_columns(const std::string& file, const std::vector<std::string>& names,
                            const std::vector<bool>& text, const std::vector<std::string>& wanted);
 
-/// Row labels, and dates that are written as numbers.
+/// Columns that only number rows, subjects, trials or classes, and dates that are written as numbers.
 void leave_out_labels(FileColumns& found);
 
 /// Numbers the empty names, after the prefix `unnamed`, and those that repeat. The names become valid UTF-8, since the

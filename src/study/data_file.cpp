@@ -66,11 +66,10 @@ class RowCounter {
   bool quoted_ = false;  ///< the next line goes on with a quoted cell
 };
 
-void check_text(const std::string& path, FileReader& file, std::string_view head,
-                const std::vector<std::string>& wanted) {
+void check_text(const std::string& path, FileReader& file, std::string_view head, const Reading& reading) {
   const std::string_view text = without_byte_order_mark(head);
-  const TableLayout layout = find_layout(path, text);
-  keep_measurements(path, wanted, read_delimited_columns(path, text, layout, wanted, Extent::first_part));
+  const TableLayout layout = find_layout(path, text, reading);
+  keep_measurements(path, reading, read_delimited_columns(path, text, layout, reading, Extent::first_part));
   RowCounter counter(path, layout, head);
   for (std::size_t at = 0; at < file.size();) {
     const std::string part = file.read(at, 2 * max_line_bytes);
@@ -78,8 +77,7 @@ void check_text(const std::string& path, FileReader& file, std::string_view head
   }
 }
 
-void check_array(const std::string& path, FileReader& file, std::string_view head,
-                 const std::vector<std::string>& wanted) {
+void check_array(const std::string& path, FileReader& file, std::string_view head, const Reading& reading) {
   const NpyHeader header = read_npy_header(path, head);
   check_npy_size(path, header, file.size());
   NpyHeader first_rows = header;
@@ -91,16 +89,16 @@ void check_array(const std::string& path, FileReader& file, std::string_view hea
   } else {
     values = file.read(header.size, header.row_size * first_rows.rows);
   }
-  keep_measurements(path, wanted, read_npy_columns(path, first_rows, values, wanted));
+  keep_measurements(path, reading, read_npy_columns(path, first_rows, values, reading));
 }
 
 }  // namespace
 
-std::string read_data_file(const std::string& path, const std::vector<std::string>& wanted) {
+std::string read_data_file(const std::string& path, const Reading& reading) {
   FileReader file(path, max_file_mib);
-  if (file.size() > max_line_bytes) {
+  if (file.size() > max_line_bytes && reading.lines.empty() && reading.encoding.empty()) {
     const std::string head = file.read(0, sampled_bytes);
-    (is_npy(head) ? check_array : check_text)(path, file, head, wanted);
+    (is_npy(head) ? check_array : check_text)(path, file, head, reading);
   }
   return file.read(0, file.size());
 }

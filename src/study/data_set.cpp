@@ -1,14 +1,16 @@
 #include "study/data_set.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "cogens/error.hpp"
 #include "cogens/learners/data.hpp"
+#include "study/cell_text.hpp"
 #include "study/delimited.hpp"
+#include "study/doubts.hpp"
 #include "study/npy_values.hpp"
 #include "study/unicode.hpp"
 
@@ -21,40 +23,23 @@ bool varies(const std::vector<double>& values) {
   return std::any_of(first, values.end(), [&](double x) { return present(x) && x != *first; });
 }
 
-FileColumns read_columns(const std::string& file, std::string_view bytes, const std::vector<std::string>& wanted) {
+FileColumns read_columns(const std::string& file, std::string_view bytes, const Reading& reading) {
   if (is_npy(bytes)) {
     const NpyHeader header = read_npy_header(file, bytes);
     check_npy_size(file, header, bytes.size());
-    return read_npy_columns(file, header, bytes.substr(header.size), wanted);
+    return read_npy_columns(file, header, bytes.substr(header.size), reading);
   }
-  const std::string_view text = without_byte_order_mark(bytes);
-  return read_delimited_columns(file, text, find_layout(file, text), wanted, Extent::whole_file);
-}
-
-/// A spreadsheet's totals need have no label. Among values of both signs, a sum could match by chance.
-void check_for_totals(const std::string& file, const std::vector<FileColumn>& columns) {
-  constexpr std::size_t least_rows = 10;
-  constexpr double rounding = 1e-4;
-  const auto ends_in_sum = [](const FileColumn& column) {
-    const double last = column.values.back();
-    const double sum = std::accumulate(column.values.begin(), column.values.end() - 1, 0.0,
-                                       [](double total, double x) { return std::isnan(x) ? total : total + x; });
-    return std::abs(sum - last) <= rounding * std::abs(last);
-  };
-  const auto rises_to_last = [](const FileColumn& column) {
-    return std::none_of(column.values.begin(), column.values.end() - 1,
-                        [&](double x) { return x < 0 || x > 0.45 * column.values.back(); });
-  };
-  if (columns.front().values.size() < least_rows || !std::ranges::all_of(columns, ends_in_sum) ||
-      std::ranges::none_of(columns, rises_to_last)) {
-    return;
-  }
-  throw InputError(
-      fmt::format("{}: the last row is the sum of the others; remove it or, if it is a point, move it up", file));
+  const std::string converted = reading.encoding.empty() ? "" : recoded(bytes, reading.encoding, "UTF-8", file);
+  const std::string_view text = without_byte_order_mark(reading.encoding.empty() ? bytes : converted);
+  return read_delimited_columns(file, text, find_layout(file, text, reading), reading, Extent::whole_file);
 }
 
 void drop_incomplete_rows(std::vector<FileColumn>& columns, DataReport& report) {
   const std::size_t rows = columns.front().values.size();
+  for (const FileColumn& column : columns) {
+    if (const auto gaps = std::ranges::count_if(column.values, [](double x) { return std::isnan(x); }); gaps > 0)
+      report.notes.push_back(fmt::format("missing values in {}: {}", column.name, gaps));
+  }
   for (std::size_t row = 0; row < rows; ++row) {
     if (std::ranges::any_of(columns, [&](const FileColumn& column) { return std::isnan(column.values[row]); }))
       continue;
@@ -113,13 +98,23 @@ Bounds Bounds::of(const Points& points) {
   return bounds;
 }
 
-FileColumns keep_measurements(const std::string& file_name, const std::vector<std::string>& wanted, FileColumns found) {
-  if (wanted.empty()) leave_out_labels(found);
+FileColumns keep_measurements(const std::string& file_name, const Reading& reading, FileColumns found) {
+  for (const std::string& mark : reading.missing.value_or(std::vector<std::string>())) {
+    const CellValue code = read_cell(mark);
+    // An array of single precision has the code rounded.
+    const auto is_code = [&](double x) {
+      return x == code.number || x == static_cast<float>(std::clamp(code.number, -3e38, 3e38));
+    };
+    for (FileColumn& column : found.columns) {
+      if (code.kind == CellValue::Kind::number) std::ranges::replace_if(column.values, is_code, undefined);
+    }
+  }
   std::erase_if(found.columns, [&](const FileColumn& column) {
     const bool constant = !varies(column.values);
     if (constant) found.notes.push_back(fmt::format("left out as constant or empty: {}", column.name));
     return constant;
   });
+  if (reading.columns.empty()) leave_out_labels(found);
   if (found.columns.size() > max_dimensions) {
     throw InputError(fmt::format(
         "{} has {} columns of measurements; choose at most {} with data.columns{}", file_name, found.columns.size(),
@@ -129,15 +124,18 @@ FileColumns keep_measurements(const std::string& file_name, const std::vector<st
   return found;
 }
 
-DataSet read_data_set(const std::string& file_name, std::string_view bytes, const std::vector<std::string>& wanted) {
-  auto [columns, notes] = keep_measurements(file_name, wanted, read_columns(file_name, bytes, wanted));
-  if (columns.empty())
-    throw InputError(fmt::format("{} has no column of numbers that vary; at least one must", file_name));
-  check_for_totals(file_name, columns);
+DataSet read_data_set(const std::string& file_name, std::string_view bytes, const Reading& reading) {
+  FileColumns table = keep_measurements(file_name, reading, read_columns(file_name, bytes, reading));
+  std::vector<FileColumn>& columns = table.columns;
+  if (columns.empty()) {
+    throw InputError(fmt::format("{} has no column of numbers that vary ({}); choose with data.columns", file_name,
+                                 fmt::join(table.notes, "; ")));
+  }
+  ask_about_doubts(file_name, table, reading);
 
   DataSet data;
   data.report.file = file_name;
-  data.report.notes = std::move(notes);
+  data.report.notes = std::move(table.notes);
   drop_incomplete_rows(columns, data.report);
   for (FileColumn& column : columns) {
     data.report.columns.push_back(column.name);

@@ -36,10 +36,10 @@ struct DataSet {
   DataReport report;
 };
 
-/// Leaves out constant columns and, unless some are `wanted`, row labels. Throws InputError if too many remain.
-FileColumns keep_measurements(const std::string& file_name, const std::vector<std::string>& wanted, FileColumns found);
+/// Leaves out constant columns and, unless some are chosen, row labels. Throws InputError if too many remain.
+FileColumns keep_measurements(const std::string& file_name, const Reading& reading, FileColumns found);
 
-/// Takes the `wanted` columns or, if there are none, every column that holds measurements. Throws InputError.
-DataSet read_data_set(const std::string& file_name, std::string_view bytes, const std::vector<std::string>& wanted);
+/// Takes the chosen columns or, if there are none, every column that holds measurements. Throws InputError.
+DataSet read_data_set(const std::string& file_name, std::string_view bytes, const Reading& reading);
 
 }  // namespace cogens

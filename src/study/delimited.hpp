@@ -10,6 +10,6 @@ enum class Extent : bool { whole_file, first_part };
 
 /// Of a first part, the last record is not read, since it may be cut. Throws InputError.
 FileColumns read_delimited_columns(const std::string& file, std::string_view text, const TableLayout& layout,
-                                   const std::vector<std::string>& wanted, Extent extent);
+                                   const Reading& reading, Extent extent);
 
 }  // namespace cogens

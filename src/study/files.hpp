@@ -23,7 +23,11 @@ class FileReader {
   std::filesystem::path path_;
   std::size_t size_;
   std::ifstream stream_;
+  std::string piped_;  ///< all of a pipe, which can be read only once
 };
+
+/// With the home folder for a leading ~, as in a shell.
+std::string with_home(const std::string& path);
 
 /// A file's bytes. Throws as FileReader does.
 std::string read_file(const std::filesystem::path& path, std::uintmax_t max_mib);

@@ -182,11 +182,12 @@ Matrix sample_correlation(const Points& points) {
   Matrix correlation(d, std::vector<double>(d, 0));
   for (std::size_t n = 0; n < points.size(); ++n) {
     for (std::size_t i = 0; i < d; ++i) {
-      for (std::size_t j = 0; j < d; ++j) correlation[i][j] += points.at(n, i) * points.at(n, j);
+      const double x = points.at(n, i);
+      for (std::size_t j = 0; j <= i; ++j) correlation[i][j] += x * points.at(n, j);
     }
   }
-  for (auto& row : correlation) {
-    for (double& entry : row) entry /= static_cast<double>(points.size());
+  for (std::size_t i = 0; i < d; ++i) {
+    for (std::size_t j = 0; j <= i; ++j) correlation[j][i] = correlation[i][j] /= static_cast<double>(points.size());
   }
   return correlation;
 }

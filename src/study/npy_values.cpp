@@ -66,13 +66,16 @@ Decoder decoder(const std::string& file, const std::string& name, const NpyColum
 }  // namespace
 
 FileColumns read_npy_columns(const std::string& file, const NpyHeader& header, std::string_view values,
-                             const std::vector<std::string>& wanted) {
+                             const Reading& reading) {
   std::vector<bool> text;
   text.reserve(header.columns.size());
   for (const NpyColumn& column : header.columns)
     text.push_back(std::string_view("SUMm").find(column.kind) != std::string_view::npos);
-  FileColumns found = choose_columns(file, header.names, text, wanted);
+  FileColumns found = choose_columns(file, header.names, text, reading.columns);
 
+  for (std::uint32_t row = 1; row <= header.rows; ++row) {
+    if (reading.takes(row)) found.lines.push_back(row);
+  }
   for (FileColumn& column : found.columns) {
     const NpyColumn& stored = header.columns[column.position];
     const Decoder value_at = decoder(file, column.name, stored);
@@ -80,7 +83,8 @@ FileColumns read_npy_columns(const std::string& file, const NpyHeader& header, s
     const std::size_t first = header.by_columns ? stored.offset * header.rows : stored.offset;
     const std::size_t stride = header.by_columns ? stored.size : header.row_size;
     column.values.reserve(header.rows);
-    for (std::size_t row = 0; row < header.rows; ++row) {
+    for (const std::size_t line : found.lines) {
+      const std::size_t row = line - 1;
       column.values.push_back(value_at(&values[first + row * stride], swap));
       if (!std::isinf(column.values.back())) continue;
       throw InputError(fmt::format("{}: column {} is infinite in row {}, counting from 0; mend it or make it NaN", file,

@@ -8,6 +8,6 @@ namespace cogens {
 
 /// `values` are the bytes after the header, all of them. Fields of text or dates count as text. Throws InputError.
 FileColumns read_npy_columns(const std::string& file, const NpyHeader& header, std::string_view values,
-                             const std::vector<std::string>& wanted);
+                             const Reading& reading);
 
 }  // namespace cogens

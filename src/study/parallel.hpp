@@ -41,7 +41,11 @@ void parallel_for(std::size_t count, const Helpers& helpers, const Work& work) {
   };
   {
     std::vector<std::jthread> threads;
-    while (threads.size() + 1 < std::min<std::size_t>(helpers.threads, count)) threads.emplace_back(take_items, false);
+    try {
+      while (threads.size() + 1 < std::min<std::size_t>(helpers.threads, count))
+        threads.emplace_back(take_items, false);
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): those that did start do the work
+    }
     take_items(true);
   }
   if (failure) std::rethrow_exception(failure);

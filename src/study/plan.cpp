@@ -14,24 +14,42 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t resident_bytes = 96 << 20;
 
-/// With the problem in double precision, which the model's functions hold.
-std::size_t bulk(const Model& model) {
-  std::size_t bytes = 3 * model.tables.size() * sizeof(Row);
-  for (const InputFile& input : model.inputs) bytes += input.bytes.size();
-  return bytes;
-}
+/// With the problem in double precision, which the model's functions hold. Cells share their input files, and what was
+/// read from them.
+class Bulk {
+ public:
+  /// Returns the bytes of all so far.
+  std::size_t add(const Model& model) {
+    const std::scoped_lock lock(mutex_);
+    bytes_ += (model.data ? 1 : 3) * model.tables.size() * sizeof(Row);
+    for (const InputFile& input : model.inputs) {
+      if (counted_.emplace(input.bytes.get(), input.reading_key).second) bytes_ += 2 * input.bytes->size();
+    }
+    return bytes_;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::set<std::pair<const void*, std::string>> counted_;
+  std::size_t bytes_ = 0;
+};
 
 void keep_only_outline(Model& model) {
   model.tables = std::vector<Row>();
-  model.inputs.clear();
+  for (InputFile& input : model.inputs) input = {input.kept_as, nullptr, input.reading_key};
   if (model.reference) model.reference = [](u64 /*agent*/) { return nullptr; };
   model.theory = nullptr;
   model.fits.reset();
 }
 
-u64 fingerprint_of(const Model& model) {
+u64 fingerprint_of(const Model& model, Memo& memo) {
   u64 hash = hash_bytes({reinterpret_cast<const char*>(model.tables.data()), model.tables.size() * sizeof(Row)});
-  for (const InputFile& input : model.inputs) hash = hash_bytes(input.bytes, hash);
+  for (const InputFile& input : model.inputs) {
+    const auto with_bytes = [&] {
+      return std::pair(hash_bytes(*input.bytes, hash), input.bytes);
+    };  // so no other takes their address
+    hash = memo.once(fmt::format("{} {}", hash, fmt::ptr(input.bytes.get())), with_bytes)->first;
+  }
   return hash;
 }
 
@@ -39,7 +57,7 @@ u64 fingerprint_of(const Model& model) {
 std::optional<std::string> path_in(const Key& key, const Study::Setting& setting) {
   const auto* text = std::get_if<std::string>(&setting.value);
   if (text == nullptr || text->empty() || key.offers(setting.value)) return std::nullopt;
-  return (setting.directory / *text).string();
+  return setting.path(*text);
 }
 
 Study expanded(Study study) {
@@ -73,13 +91,13 @@ bool is_file_key(const std::string& key) { return std::ranges::count(file_keys()
 Plan::Plan(Study study, fs::path folder, const Helpers& helpers)
     : study_(expanded(std::move(study))), folder_(std::move(folder)), cells_(count_cells(study_)) {
   name_files();
-  std::atomic<std::size_t> held = 0;
+  Bulk held;
   parallel_for(size(), helpers, [&](std::size_t index) {
     Entry& entry = cells_[index];
     entry.cell = std::make_shared<Cell>(resolve_cell(index));
     Model& model = entry.cell->model;
-    entry.fingerprint = fingerprint_of(model);
-    entry.resident = size() == 1 || (held += bulk(model)) <= resident_bytes;
+    entry.fingerprint = fingerprint_of(model, *memo_);
+    entry.resident = size() == 1 || held.add(model) <= resident_bytes;
     if (!entry.resident) keep_only_outline(model);
   });
   if (swept()) check_effects();
@@ -130,7 +148,7 @@ Cell Plan::resolve_cell(std::size_t index) const {
     originals.emplace_back(key.name, *path);
   }
   try {
-    Cell cell = resolve(Study(std::move(settings), {}, {}));
+    Cell cell = resolve(Study(std::move(settings), {}, {}), memo_);
     for (const auto& [key, path] : originals) replace_value(cell.keys, key, path);
     return cell;
   } catch (const InputError& error) {
@@ -148,7 +166,7 @@ void Plan::check_effects() const {
     }
     Study::Table settings = settings_of(study_, first);
     settings.at(key).may_lapse = false;
-    static_cast<void>(resolve(Study(std::move(settings), {}, {})));
+    static_cast<void>(resolve(Study(std::move(settings), {}, {}), memo_));
   };
   for (const auto& [key, setting] : study_.settings()) {
     if (!setting.may_lapse) check(key, 0, size());
@@ -180,7 +198,7 @@ std::shared_ptr<const Cell> Plan::load(std::size_t index) const {
   const std::scoped_lock lock(loading_);
   if (std::shared_ptr<const Cell> cell = entry.loaded.lock()) return cell;
   last_loaded_ = std::make_shared<const Cell>(resolve_cell(index));
-  if (fingerprint_of(last_loaded_->model) != entry.fingerprint)
+  if (fingerprint_of(last_loaded_->model, *memo_) != entry.fingerprint)
     throw std::runtime_error(place(index) + "an input file changed during the run; restore it");
   entry.loaded = last_loaded_;
   return last_loaded_;
@@ -207,14 +225,16 @@ std::string Plan::place(std::size_t index) const {
 
 void Plan::for_each_input(const std::function<void(const std::string&, std::string_view)>& keep) const {
   std::set<std::string> done;
-  for (std::size_t index = 0; index < size() && done.size() < files_.size(); ++index) {
-    for (const Key& key : file_keys()) {
-      const auto* path = std::get_if<std::string>(find_value(outline(index).keys, key.name));
-      if (path == nullptr || !files_.contains(*path) || !done.insert(*path).second) continue;
-      const std::shared_ptr<const Cell> cell = load(index);
-      for (const InputFile& input : cell->model.inputs) {
-        if (input.kept_as == key.kept_as) keep(files_.at(*path), input.bytes);
-      }
+  for (std::size_t index = 0; index < size() && !files_.empty(); ++index) {
+    const Cell& cell = outline(index);
+    for (std::size_t i = 0; i < cell.model.inputs.size(); ++i) {
+      const InputFile& input = cell.model.inputs[i];
+      const Key& key = *std::ranges::find(file_keys(), input.kept_as, &Key::kept_as);
+      const std::string& name = files_.at(std::get<std::string>(*find_value(cell.keys, key.name)));
+      if (done.insert(name).second) keep(name, *load(index)->model.inputs[i].bytes);
+      if (input.reading_key.empty() || !done.insert(input.reading_key).second) continue;
+      const auto [suffix, bytes] = load(index)->model.inputs[i].reading();
+      keep(name + suffix, bytes);
     }
   }
 }

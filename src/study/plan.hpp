@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "study/cell.hpp"
+#include "study/memo.hpp"
 #include "study/parallel.hpp"
 
 namespace cogens {
@@ -38,7 +39,7 @@ class Plan {
 
   /// What a results folder calls its copy of each input file, by path.
   [[nodiscard]] const std::map<std::string, std::string>& files() const { return files_; }
-  /// Calls `keep(name of the copy, bytes)` once for each file that a cell reads.
+  /// Calls `keep(name of the copy, bytes)` once for each file that a cell reads, and for each reading of it.
   void for_each_input(const std::function<void(const std::string&, std::string_view)>& keep) const;
 
  private:
@@ -54,6 +55,7 @@ class Plan {
   void check_effects() const;
   void decide_rows();
 
+  std::shared_ptr<Memo> memo_ = std::make_shared<Memo>();
   Study study_;
   std::filesystem::path folder_;
   std::map<std::string, std::string> files_;

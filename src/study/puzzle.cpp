@@ -7,8 +7,8 @@
 #include <cctype>
 
 #include "cogens/learners/art.hpp"
-#include "study/files.hpp"
 #include "study/font.hpp"
+#include "study/memo.hpp"
 #include "study/unicode.hpp"
 
 namespace cogens {
@@ -158,8 +158,8 @@ Puzzle read_puzzle(Settings& settings) {
     settings.refuse("puzzle.font",
                     fmt::format("; choose {}, or give the path of a BDF file", fmt::join(built_in_fonts(), " or ")));
   }
-  if (!built_in) puzzle.font_file = {font_copy, read_file(name, max_font_mib)};
-  const Font font = puzzle.font_file ? read_bdf(name, puzzle.font_file->bytes, letters) : built_in_font(name, letters);
+  if (!built_in) puzzle.font_file = {font_copy, read_once(settings.memo(), name, max_font_mib)};
+  const Font font = puzzle.font_file ? read_bdf(name, *puzzle.font_file->bytes, letters) : built_in_font(name, letters);
   check_glyphs(settings, font, letters, built_in);
   add_letters(settings, font, built_in ? Frame{0, 0, name[0] - '0', name[2] - '0'} : crop(settings, font), puzzle);
 

@@ -16,6 +16,12 @@ std::string_view trimmed(std::string_view text) {
 
 }  // namespace
 
+std::string undoubled_quotes(std::string_view field) {
+  std::string text;
+  for (std::size_t at = 0; at < field.size(); at += field.substr(at).starts_with("\"\"") ? 2U : 1U) text += field[at];
+  return text;
+}
+
 bool RecordReader::next(Record& record) {
   while (at_ < text_.size()) {
     record.line = line_;

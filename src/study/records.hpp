@@ -1,6 +1,7 @@
 // Splitting delimited text into records and fields.
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -11,6 +12,9 @@ struct Record {
   std::vector<std::string_view> fields;
   bool open_quote = false;  ///< a quote is never closed, or only by what opens a field on a later line
 };
+
+/// A quoted field has two quotes for each one.
+std::string undoubled_quotes(std::string_view field);
 
 /// Reads RFC 4180 records with any line ending, skipping those that are blank. Fields lose their quotes and padding.
 class RecordReader {

@@ -8,6 +8,9 @@
 #include <limits>
 #include <numeric>
 
+#include "study/files.hpp"
+#include "study/memo.hpp"
+
 namespace cogens {
 namespace {
 
@@ -53,7 +56,15 @@ std::optional<Value> accepted_flag(const Value& value) {
   return std::nullopt;
 }
 
+/// Numbers are taken as their text.
 std::optional<Value> accepted_names(const Value& value) {
+  if (std::holds_alternative<std::int64_t>(value) || std::holds_alternative<double>(value))
+    return std::vector{to_toml(value)};
+  if (const auto* numbers = std::get_if<std::vector<double>>(&value)) {
+    std::vector<std::string> names(numbers->size());
+    std::ranges::transform(*numbers, names.begin(), [](double number) { return fmt::to_string(number); });
+    return names;
+  }
   if (std::holds_alternative<std::vector<std::string>>(value)) return value;
   if (const auto* name = std::get_if<std::string>(&value)) return std::vector{*name};
   return std::nullopt;
@@ -79,7 +90,7 @@ std::optional<Value> accepted(const Key& key, const Study::Setting& setting) {
     case Key::Type::path:
       if (key.offers(value)) return value;
       if (text == nullptr || text->empty()) return std::nullopt;
-      return (setting.directory / *text).string();
+      return setting.path(*text);
     case Key::Type::integers:
     case Key::Type::reals:
       return value_if(numbers != nullptr && std::ranges::all_of(*numbers, [&](double x) { return in_range(key, x); }));
@@ -96,6 +107,8 @@ std::string shown(const Value& value) {
 }
 
 }  // namespace
+
+std::string Study::Setting::path(const std::string& text) const { return (directory / with_home(text)).string(); }
 
 bool Key::offers(const Value& value) const {
   const auto* text = std::get_if<std::string>(&value);
@@ -122,12 +135,13 @@ std::string Key::accepts() const {
     case Type::reals:
       return fmt::format("a list of numbers from {} to {}", min, max);
     case Type::names:
-      return R"(a list of names, as in ["x", "y"])";
+      return R"(a list of names or of numbers, as in ["x", "y"])";
   }
   return "";
 }
 
-Settings::Settings(const Study& study, std::vector<Key> keys) : keys_(std::move(keys)), given_(study.settings()) {
+Settings::Settings(const Study& study, std::vector<Key> keys, std::shared_ptr<Memo> memo)
+    : memo_(memo ? std::move(memo) : std::make_shared<Memo>()), keys_(std::move(keys)), given_(study.settings()) {
   std::erase_if(given_, [&](const auto& entry) {
     return entry.second.may_lapse && std::ranges::count(keys_, entry.first, &Key::name) == 0;
   });

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <regex>
 #include <sstream>
 
 #include "cogens/learner.hpp"
@@ -28,14 +29,19 @@ std::optional<Value> list_of(const toml::array& array) {
   return items;
 }
 
-/// Nothing for a date, a table or a mixed list, which no key takes.
-std::optional<Value> value_of(const toml::node& node) {
+/// Nothing for a date, a table or a mixed list, which no key takes. A table of probabilities may have a list a row.
+std::optional<Value> value_of(const std::string& key, const toml::node& node) {
   if (const auto* flag = node.as_boolean()) return flag->get();
   if (const auto* integer = node.as_integer()) return integer->get();
   if (const auto* real = node.as_floating_point()) return real->get();
   if (const auto* text = node.as_string()) return text->get();
   const toml::array* array = node.as_array();
   if (array == nullptr) return std::nullopt;
+  const auto is_row = [&](const toml::node& row) {
+    return row.is_array() && row.as_array()->size() == array->front().as_array()->size();
+  };
+  if (key.ends_with("probabilities") && std::ranges::all_of(*array, is_row))
+    return list_of<double>(toml::array(*array).flatten());
   const std::optional<Value> numbers = list_of<double>(*array);
   return numbers ? numbers : list_of<std::string>(*array);
 }
@@ -50,15 +56,42 @@ std::vector<std::pair<std::string, const toml::node*>> entries(const toml::table
 }
 
 /// toml++ limits the nesting of values, but not that of dotted keys, which would overflow the stack.
-void check_nesting(const std::string& text, const std::string& file) {
-  constexpr int most_dots = 1000;
-  int line = 1;
+void check_nesting(std::string_view text, const std::string& file) {
+  constexpr int most_dots = 100;
   int dots = 0;
-  for (const char letter : text) {
-    line += letter == '\n' ? 1 : 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '#') at = std::min(text.find('\n', at), text.size()) - 1;
+    if (letter == '"' || letter == '\'') {
+      const std::string end(text.substr(at, 3) == std::string(3, letter) ? 3 : 1, letter);
+      for (at += end.size(); at < text.size() && !text.substr(at).starts_with(end); ++at)
+        at += letter == '"' && text[at] == '\\' ? 1U : 0U;
+      while (end.size() == 3 && at + 1 < text.size() && text[at + 1] == letter) ++at;
+    }
     dots = letter == '\n' || letter == ',' ? 0 : dots + (letter == '.' ? 1 : 0);
-    if (dots > most_dots)
-      throw InputError(fmt::format("{}:{}: keys are nested too deeply; a key has the form table.name", file, line));
+    if (dots <= most_dots) continue;
+    throw InputError(fmt::format("{}:{}: keys are nested too deeply; a key has the form table.name", file,
+                                 1 + std::ranges::count(text.substr(0, at), '\n')));
+  }
+}
+
+/// As TOML wants them: 7 for 007, and 0.8 for .8.
+std::string with_plain_numbers(std::string text) {
+  static const std::regex bare_point(R"((^|[\[,= +-])\.(?=\d))");
+  static const std::regex zeros(R"((^|[\[,= ])([+-]?)0{1,30}(?=\d))");
+  static const std::regex last_point(R"((\d)\.(?=[\],} ]|$))");
+  if (text.find_first_of("\"'") != std::string::npos) return text;
+  text = std::regex_replace(text, bare_point, "$010.");
+  return std::regex_replace(std::regex_replace(text, zeros, "$1$2"), last_point, "$1.0");
+}
+
+/// The brackets keep a '#' or a line break in the text from cutting it short.
+toml::array values_in(const std::string& text) {
+  try {
+    toml::table parsed = toml::parse("value = [" + text + "]");
+    return parsed.size() == 1 ? std::move(*parsed["value"].as_array()) : toml::array();
+  } catch (const toml::parse_error&) {
+    return {};
   }
 }
 
@@ -132,7 +165,7 @@ class Study::Reader {
   }
 
   [[nodiscard]] Setting setting_of(const std::string& key, const toml::node& node) const {
-    const std::optional<Value> value = value_of(node);
+    const std::optional<Value> value = value_of(key, node);
     if (!value) refuse(node, key + " must be a number, text, true, false, or a list of one kind");
     return setting(*value, node);
   }
@@ -229,11 +262,11 @@ Study::Study(const std::string& name_or_path) {
       return;
     }
   }
-  if (std::error_code error; !std::filesystem::exists(name_or_path, error) && !error) {
+  if (std::error_code error; !std::filesystem::exists(with_home(name_or_path), error) && !error) {
     throw InputError(fmt::format("there is no study {}; give the path of a TOML file, or one of {}", name_or_path,
                                  fmt::join(names, ", ")));
   }
-  Reader(*this, name_or_path).read_file();
+  Reader(*this, with_home(name_or_path)).read_file();
 }
 
 Study& Study::set(const std::string& key, Value value) {
@@ -254,20 +287,14 @@ Study& Study::assign(const std::string& assignment) {
   std::erase(key, '"');
   const std::string text = trimmed(assignment.substr(equals + 1));
   check_nesting(text, "--set");
-  toml::array items;
-  try {
-    // The brackets keep a '#' or a line break in the text from cutting it short.
-    toml::table parsed = toml::parse("value = [" + text + "]");
-    if (parsed.size() == 1) items = std::move(*parsed["value"].as_array());
-  } catch (const toml::parse_error&) {
-    items.clear();
-  }
+  toml::array items = values_in(text);
+  if (items.empty()) items = values_in(with_plain_numbers(text));
   if (items.size() != 1) items = toml::array{text};
   const std::string section = key.substr(0, key.find('.'));
   if (section == "sweep" || section == "variants") {
     Reader(*this, "").add(key, items[0]);
   } else {
-    put(key, {value_of(items[0]).value_or(text), "", "", text});
+    put(key, {value_of(key, items[0]).value_or(text), "", "", text});
   }
   return *this;
 }
@@ -296,6 +323,12 @@ void Study::put(const std::string& key, Setting setting) {
 void Study::put(Axis axis) {
   const auto old = std::ranges::find(axes_, axis.key, &Axis::key);
   (old != axes_.end() ? *old : axes_.emplace_back()) = std::move(axis);
+  // A later setting may still replace an axis, so the cells are counted only when that cannot help.
+  constexpr std::size_t max_axes = 100;
+  if (axes_.size() > max_axes) throw InputError(fmt::format("more than {} keys are swept; sweep fewer", max_axes));
+  std::size_t values = 0;
+  for (const Axis& each : axes_) values += each.values.size();
+  if (values > 2 * max_cells) count_cells(*this);
 }
 
 Study::Table& Study::changes_of(const std::string& variant) {

@@ -1,243 +1,288 @@
+// The table is the run of lines that share the usual shape. Names come from a line of its width just above it.
 #include "study/table_layout.hpp"
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <cmath>
 #include <map>
 #include <span>
 
 #include "cogens/error.hpp"
 #include "study/cell_text.hpp"
-#include "study/columns.hpp"
 
 namespace cogens {
 namespace {
 
-using Kind = CellValue::Kind;
+using Fields = std::vector<std::string_view>;
 
-constexpr std::size_t sampled_records = 500;
-
-std::string undoubled_quotes(std::string_view field) {
-  std::string name;
-  for (std::size_t at = 0; at < field.size(); at += field.substr(at).starts_with("\"\"") ? 2U : 1U) name += field[at];
-  return name;
-}
+constexpr std::size_t sampled_records = 2000;
 
 bool is_whole_number(std::string_view field) {
   return is_number(field) && field.find_first_of(".,eE") == std::string_view::npos;
 }
 
-/// Such as (mm), [s] or ----.
-bool is_unit_or_rule(std::string_view field) {
-  return field.find_first_not_of("-=:") == std::string_view::npos || (field.starts_with('(') && field.ends_with(')')) ||
-         (field.starts_with('[') && field.ends_with(']'));
-}
-
 /// pandas names an array's columns 0, 1, 2..., after an empty name for the index if it writes one.
-bool counts_columns(const Record& record) {
-  const std::size_t skip = record.fields.front().empty() ? 1 : 0;
-  for (std::size_t i = skip; i < record.fields.size(); ++i) {
-    if (record.fields[i] != std::to_string(i - skip)) return false;
+bool counts_columns(const Fields& fields) {
+  const std::size_t skip = fields.front().empty() ? 1 : 0;
+  for (std::size_t i = skip; i < fields.size(); ++i) {
+    if (fields[i] != std::to_string(i - skip)) return false;
   }
   return true;
 }
 
-/// Those of a record such as "country,2019,2020". None unless all its cells from the first number on are such.
-std::vector<double> rising_whole_numbers(const Record& record) {
-  std::vector<double> numbers;
-  for (const std::string_view field : record.fields) {
-    if (field.empty() || (numbers.empty() && !is_number(field))) continue;
-    const double number = read_cell(field).number;
-    if (!is_whole_number(field) || (!numbers.empty() && number <= numbers.back())) return {};
-    numbers.push_back(number);
-  }
-  return numbers;
+bool is_year(std::string_view field) {
+  return is_whole_number(field) && std::abs(read_cell(field).number - 2000) <= 200;
 }
+std::ptrdiff_t named(const Fields& fields) { return std::ranges::count(fields, false, &std::string_view::empty); }
 
 /// The first records, as one delimiter splits them.
 class Sample {
  public:
-  Sample(std::string_view text, char delimiter) : delimiter_(delimiter) {
+  Sample(std::string_view text, char delimiter, const Reading& reading) : delimiter_(delimiter), reading_(&reading) {
     RecordReader reader(text, delimiter);
     std::map<std::size_t, std::size_t> widths;
-    for (Record record; records_.size() < sampled_records && reader.next(record);) {
-      records_.push_back(record);
-      if (is_comment(record, record.fields.size()) || std::ranges::none_of(record.fields, is_number)) continue;
+    std::size_t taken = 0;
+    for (Record record; taken < sampled_records && reader.next(record);) {
+      taken += reading.takes(record.line) ? 1U : 0U;
+      if (reading.takes(record.line) || records_.size() < sampled_records || record.line == reading.header_line)
+        records_.push_back(record);
+      if (!may_be_row(record) || std::ranges::none_of(record.fields, is_number)) continue;
       if (++widths[record.fields.size()] >= widths[width_]) width_ = record.fields.size();
     }
     classify_columns();
-    skip_to_data();
-    if (!has_data() || !header().empty() || !names_by_numbers(first_)) return;
-    const Record& names = records_[first_++];
-    if (!names.fields.front().empty() || !counts_columns(names)) doubtful_names_ = names.line;
-    skip_to_data();
+    if (digits_ == 0) return;
+    find_first_row();
+    find_header();
   }
 
-  [[nodiscard]] std::size_t width() const { return width_; }
+  /// The right delimiter gives names, and leaves the most digits in numbers.
+  [[nodiscard]] auto merit() const {
+    return std::tuple(has_data(), width_ > 1 && header_.size() == width_, digits_, -static_cast<long>(width_));
+  }
+  [[nodiscard]] bool has_data() const { return digits_ > 0 && first_ < records_.size(); }
+  [[nodiscard]] bool is_bare(std::size_t width) const { return width_ == width && header_.empty(); }
   [[nodiscard]] std::size_t digits() const { return digits_; }
-  [[nodiscard]] bool has_data() const { return first_ < records_.size() && digits_ > 0; }
-  [[nodiscard]] bool names_columns() const { return has_data() && width_ > 1 && header().size() == width_; }
 
-  /// The last record above the data that has a name for each column, or for each but one. A row of units or a rule
-  /// serves only if there is no other.
-  [[nodiscard]] std::vector<std::string_view> header() const {
-    std::vector<std::string_view> units;
-    for (std::size_t i = first_; i-- > 0;) {
-      std::vector<std::string_view> names = records_[i].fields;
-      if ((names.front() == "#" || names.front() == "%") && delimiter_ == ' ') {  // as NumPy writes it
-        names.erase(names.begin());
-        if (names.empty() || names.front().ends_with(':')) continue;  // Octave's "# columns: 2"
-      }
-      if (names.front().starts_with("# ")) names.front().remove_prefix(2);
-      const auto named = static_cast<std::size_t>(std::ranges::count(names, false, &std::string_view::empty));
-      if (names.size() > width_ || names.size() + 1 < width_ || (named < 2 && width_ > 1 && !names.front().empty()))
-        continue;
-      if (!std::ranges::all_of(names, is_unit_or_rule)) return names;
-      if (units.empty()) units = names;
+  [[nodiscard]] TableLayout layout(const std::string& file_name) {
+    check_column_limit(file_name, width_);
+    // Columns may be chosen by their cells in any line above the table, such as a second header's.
+    const auto known = [&](const std::string& name) { return find_column(names(), name).has_value(); };
+    for (std::size_t i = first_ + 1; i-- > 0 && !std::ranges::all_of(reading_->columns, known);) {
+      const Fields cells = names_in(records_[i]);
+      if (std::ranges::all_of(reading_->columns, [&](const std::string& name) {
+            return std::ranges::count(cells, name, undoubled_quotes) > 0;
+          }))
+        take_header(i);
     }
-    return units;
-  }
-
-  [[nodiscard]] TableLayout layout(const std::string& file_name) const {
-    for (std::size_t i = 0; i < first_; ++i) {
-      const Record& above = records_[i];
-      if (above.fields.size() != width_ && std::ranges::all_of(above.fields, is_number) &&
-          (above.fields.size() + 1 != width_ || !counts_columns(above))) {
-        throw InputError(fmt::format("{}:{}: this row has {} cells, but the table has {}; mend or remove it", file_name,
-                                     above.line, above.fields.size(), width_));
-      }
+    if (header_.size() > width_) {  // most rows leave out their last cells
+      width_ = header_.size();
+      classify_columns();
     }
-    std::vector<std::string_view> names = header();
-    const bool headed = !names.empty();
-    if (headed && names.size() < width_ && !last_column_blank_) names.insert(names.begin(), "");
-    names.resize(width_);
-    std::vector<std::string> spelled(width_);
-    std::ranges::transform(names, spelled.begin(), undoubled_quotes);
     const auto unnamed =
-        static_cast<std::size_t>(std::ranges::find(names, false, &std::string_view::empty) - names.begin());
-    return {delimiter_,   records_[first_].line, distinct_names(spelled, headed ? "column " : ""),
-            text_,        headed ? unnamed : 0,  decimal_commas_,
-            doubt(headed)};
+        static_cast<std::size_t>(std::ranges::find(header_, false, &std::string_view::empty) - header_.begin());
+    const std::size_t first_line = first_ < records_.size() ? records_[first_].line : records_.back().line + 1;
+    return {delimiter_,
+            first_line,
+            names(),
+            text_,
+            header_.empty() ? 0 : width_ - header_.size() + unnamed,
+            marks_.decimal_commas(),
+            header_line_};
   }
 
  private:
+  struct Census {
+    std::size_t numbers = 0, texts = 0;  ///< in the numeric columns
+    std::size_t strays = 0;              ///< numbers in the others
+  };
+
+  [[nodiscard]] bool may_be_row(const Record& record) const {
+    return reading_->takes(record.line) && !is_comment(record, record.fields.size(), text_.empty() || text_.front());
+  }
+
   void classify_columns() {
-    std::vector<std::size_t> numbers(width_);
-    std::vector<std::size_t> texts(width_);
-    bool begun = false;
+    std::vector<std::ptrdiff_t> lead(width_);  // of numbers over text
+    const std::size_t least = text_.empty() ? width_ : text_.size();
+    digits_ = 0;
     for (const Record& record : records_) {
-      if (record.fields.size() != width_ || is_comment(record, width_)) continue;
-      begun = begun || std::ranges::any_of(record.fields, is_number);
-      if (!begun) continue;
-      last_column_blank_ = last_column_blank_ && record.fields.back().empty();
-      for (std::size_t i = 0; i < width_; ++i) {
+      if (record.fields.size() < least || record.fields.size() > width_ || !may_be_row(record) ||
+          std::ranges::none_of(record.fields, is_number))
+        continue;
+      for (std::size_t i = 0; i < record.fields.size(); ++i) {
         const CellValue value = read_cell(record.fields[i]);
-        texts[i] += value.kind == Kind::text ? 1 : 0;
-        if (value.kind != Kind::number) continue;
-        decimal_commas_ = decimal_commas_ || (value.mark == CellValue::Mark::comma && !value.maybe_thousands);
-        ++numbers[i];
+        lead[i] += value.kind == CellValue::Kind::text ? -1 : value.kind == CellValue::Kind::missing ? 0 : 1;
+        if (value.kind != CellValue::Kind::number) continue;
+        marks_.add(value, {});
         digits_ += static_cast<std::size_t>(
             std::ranges::count_if(record.fields[i], [](char c) { return c >= '0' && c <= '9'; }));
       }
     }
-    // A few numbers among text are enough to call a column numeric, so that its text is reported and not dropped.
-    for (std::size_t i = 0; i < width_; ++i) text_.push_back(texts[i] > 4 * numbers[i]);
+    text_.assign(width_, false);
+    for (std::size_t i = 0; i < width_; ++i) text_[i] = lead[i] < 0;
   }
 
-  void skip_to_data() {
-    while (first_ < records_.size() && !starts_data(first_)) ++first_;
+  [[nodiscard]] Census census(const Fields& fields) const {
+    Census found;
+    for (std::size_t i = 0; i < std::min(width_, fields.size()); ++i) {
+      const CellValue::Kind kind = read_cell(fields[i]).kind;
+      if (kind == CellValue::Kind::text && !text_[i]) ++found.texts;
+      if (kind == CellValue::Kind::number || kind == CellValue::Kind::infinite)
+        ++(text_[i] ? found.strays : found.numbers);
+    }
+    return found;
   }
 
-  /// Whether a record names the columns, though it has numbers: pandas' or years, and none like them in the last
-  /// column.
-  [[nodiscard]] bool names_by_numbers(std::size_t index) const {
-    const Record& record = records_[index];
-    std::size_t last = width_ - 1;
-    while (record.fields[last].empty()) --last;
-    const auto none_below = [&](const auto& alike) {
-      return std::ranges::none_of(std::span(records_).subspan(index + 1), [&](const Record& below) {
-        return last < below.fields.size() && alike(below.fields[last]);
-      });
+  /// Mostly text, where the table has numbers. Any numbers among it are whole, as in "x,2020".
+  [[nodiscard]] bool could_name(const Fields& fields) const {
+    const auto is_name = [](std::string_view field) {
+      return field.empty() || is_whole_number(field) ||
+             std::string_view("+-.0123456789").find(field.front()) == std::string_view::npos;
     };
-    if (counts_columns(record)) return record.fields.front().empty() || none_below(is_whole_number);
-    const std::vector<double> years = rising_whole_numbers(record);
-    return years.size() > 1 && years.front() >= 1800 && years.back() <= 2200 && none_below([](std::string_view field) {
-             const double number = read_cell(field).number;
-             return number > 1000 && number < 4000;
+    const Census found = census(fields);
+    return found.texts > 0 &&
+           (found.numbers == 0 || (found.texts >= found.numbers && std::ranges::all_of(fields, is_name)));
+  }
+
+  /// From the first flawless row, upwards over those with gaps or slips.
+  void find_first_row() {
+    std::size_t most = 0;
+    for (std::size_t i = 0; i < records_.size(); ++i) {
+      const Census found = census(records_[i].fields);
+      const std::size_t fit = 2 * found.numbers + (found.strays == 0 ? 1 : 0);
+      if (records_[i].fields.size() != width_ || !may_be_row(records_[i]) || fit <= most) continue;
+      first_ = i;
+      most = fit;
+    }
+    for (std::size_t i = first_; i-- > 0;) {
+      const Fields& fields = records_[i].fields;
+      if (!may_be_row(records_[i])) continue;
+      const Census found = census(fields);
+      const bool under_names =
+          i > 0 && records_[i - 1].fields.size() == width_ && census(records_[i - 1].fields).numbers == 0;
+      const bool row = fields.size() == width_ ? !could_name(fields) || (found.numbers > 0 && under_names)
+                                               : found.numbers > 0 && found.texts == 0 && !counts_columns(fields);
+      if (!row) break;
+      if (found.numbers > 0 || (found.texts == 0 && named(fields) > 1)) first_ = i;
+    }
+  }
+
+  /// Without a comment's mark, empty cells at the end and, among spaces, units in brackets.
+  [[nodiscard]] Fields names_in(const Record& record) const {
+    Fields names = record.fields;
+    if (std::string_view& first = names.front(); is_comment(record, 0, true) && (first.size() > 1 || delimiter_ == ' '))
+      first.remove_prefix(std::min(first.find_first_not_of("#% "), first.size()));
+    if (delimiter_ == ' ' && names.front().empty() && !record.fields.front().empty()) names.erase(names.begin());
+    if (delimiter_ == ' ' && names.size() > width_)
+      std::erase_if(names, [](std::string_view name) { return name.starts_with('(') || name.starts_with('['); });
+    while (names.size() > width_ && names.back().empty()) names.pop_back();
+    return names;
+  }
+
+  void take_header(std::size_t index) {
+    header_ = names_in(records_[index]);
+    header_line_ = records_[index].line;
+    first_ = std::max(first_, index + 1);
+    const auto is_blank_last = [&](const Record& row) {
+      return row.fields.size() != width_ || row.fields.back().empty();
+    };
+    if (header_.size() + 1 == width_ && std::ranges::all_of(std::span(records_).subspan(first_), is_blank_last))
+      header_.emplace_back();
+  }
+
+  void find_header() {
+    if (reading_->header_line) {
+      const auto given = std::ranges::find(records_, *reading_->header_line, &Record::line);
+      if (given != records_.end()) take_header(static_cast<std::size_t>(given - records_.begin()));
+      return;
+    }
+    const Fields& first_row = records_[first_].fields;
+    for (std::size_t i = first_; i-- > 0;) {
+      const Fields names = names_in(records_[i]);
+      const bool comment = is_comment(records_[i], width_, true);
+      // R has no name for its row labels, and rows may leave out their last cells.
+      const bool nearly = header_.empty() && !comment &&
+                          (names.size() > width_
+                               ? delimiter_ != ' ' && i + 1 == first_
+                               : names.size() + 1 == width_ &&
+                                     (text_.front() || first_row.back().empty() || is_whole_number(first_row.front())));
+      const bool fits = !names.empty() && (names.size() == width_ || nearly) &&
+                        (could_name(names) || counts_columns(names) || names.size() < width_) &&
+                        (named(names) > 1 || names.size() == 1 || names.front().empty()) &&
+                        named(names) >= named(header_) && !names.front().ends_with(':');
+      if (fits && (!comment || (header_.empty() && i + 1 == first_))) take_header(i);
+      // Further header lines, such as units, stand directly below the names.
+      const bool block_ends = i == 0 || records_[i - 1].line + 1 < records_[i].line || width_ == 1;
+      if (!comment && (fits ? block_ends : !header_.empty() || delimiter_ == ' ')) break;
+    }
+    if (header_.empty() && names_by_numbers(first_row)) take_header(first_);
+  }
+
+  /// Those of pandas, or years, where the last column has no number like them.
+  [[nodiscard]] bool names_by_numbers(const Fields& fields) const {
+    Fields numbers;
+    std::ranges::copy_if(fields, std::back_inserter(numbers), is_number);
+    const bool counts = counts_columns(fields);
+    if (!counts && (numbers.size() < 2 || !std::ranges::all_of(numbers, is_year))) return false;
+    const auto last =
+        static_cast<std::size_t>(fields.rend() - std::find_if(fields.rbegin(), fields.rend(), is_number) - 1);
+    return (counts && fields.front().empty()) ||
+           std::ranges::none_of(std::span(records_).subspan(first_ + 1), [&](const Record& below) {
+             return last < below.fields.size() && (counts ? is_whole_number : is_year)(below.fields[last]);
            });
   }
 
-  [[nodiscard]] std::string doubt(bool headed) const {
-    if (doubtful_names_ > 0)
-      return fmt::format("line {} is read as names; if it is a point, put a header above it", doubtful_names_);
-    if (headed || rising_whole_numbers(records_[first_]).size() < 2) return "";
-    return fmt::format("line {} is read as a point; if it names the columns, put a letter in each name",
-                       records_[first_].line);
-  }
-
-  [[nodiscard]] bool starts_data(std::size_t index) const {
-    const Record& record = records_[index];
-    if (record.fields.size() != width_ || is_comment(record, width_)) return false;
-    std::size_t numbers = 0;
-    std::size_t texts = 0;
-    std::size_t empty = 0;
-    for (std::size_t i = 0; i < width_; ++i) {
-      if (text_[i]) continue;
-      const std::string_view field = record.fields[i];
-      const Kind kind = read_cell(field).kind;
-      const bool number = kind == Kind::number || is_formatted_number(field);
-      numbers += number ? 1U : 0U;
-      texts += kind == Kind::text && !number ? 1U : 0U;
-      empty += field.empty() ? 1U : 0U;
-    }
-    if (texts == 0) return empty < static_cast<std::size_t>(std::ranges::count(text_, false));
-    return numbers > 0 && !header().empty();  // below a header, this is a row with a slip in it
+  [[nodiscard]] std::vector<std::string> names() const {
+    std::vector<std::string> spelled(width_ - std::min(width_, header_.size()));
+    for (const std::string_view name : header_) spelled.push_back(undoubled_quotes(name));
+    return distinct_names(spelled, header_.empty() ? "" : "column ");
   }
 
   char delimiter_;
+  const Reading* reading_;
   std::vector<Record> records_;
   std::vector<bool> text_;
-  std::size_t width_ = 0;
-  std::size_t digits_ = 0;  ///< in the table's numbers: the right delimiter leaves the most
-  std::size_t first_ = 0;
-  std::size_t doubtful_names_ = 0;  ///< the line of a header that could be a point
-  bool last_column_blank_ = true, decimal_commas_ = false;
+  Fields header_;
+  DecimalMarks marks_;
+  std::size_t width_ = 0, digits_ = 0, first_ = 0, header_line_ = 0;
 };
 
 }  // namespace
 
-bool is_comment(const Record& record, std::size_t width) {
+bool is_comment(const Record& record, std::size_t width, bool begins_with_text) {
   const std::string_view first = record.fields.front();
   return (first.starts_with('#') || first.starts_with('%')) &&
-         (record.fields.size() != width || first.size() == 1 || first[1] == ' ');
+         (record.fields.size() != width || first.size() == 1 || first[1] == ' ' ||
+          (!begins_with_text && is_number(first.substr(1))));
 }
 
-TableLayout find_layout(const std::string& file_name, std::string_view text) {
-  text = text.substr(0, sampled_bytes);
-  if (text.find('\0') != std::string_view::npos) {
+TableLayout find_layout(const std::string& file_name, std::string_view text, const Reading& reading) {
+  if (text.substr(0, sampled_bytes).find('\0') != std::string_view::npos) {
     throw InputError(
-        fmt::format("{} is neither UTF-8 text nor a .npy array; unpack it, or save it as \"CSV UTF-8\"", file_name));
-  }
-  std::vector<Sample> samples;
-  for (const char delimiter : {'\t', ';', '|', ' ', ','}) samples.emplace_back(text, delimiter);
-  const Sample& best = *std::ranges::max_element(samples, {}, [](const Sample& sample) {
-    return std::tuple(sample.has_data(), sample.names_columns(), sample.digits(), -static_cast<long>(sample.width()));
-  });
-  if (!best.has_data()) {
-    throw InputError(
-        fmt::format("{} has no column of numbers; give a table whose cells are separated by commas, "
-                    "semicolons, tabs or spaces",
+        fmt::format("{} is neither UTF-8 text nor a .npy array; if it is UTF-16, which Windows calls Unicode, add "
+                    "--set data.encoding=UTF-16, and otherwise unpack it or save it as CSV",
                     file_name));
   }
-  check_column_limit(file_name, best.width());
+  if (reading.lines.empty()) text = text.substr(0, sampled_bytes);
+  std::vector<Sample> samples;
+  for (const char delimiter : {'\t', ';', '|', ' ', ','}) samples.emplace_back(text, delimiter, reading);
+  Sample& best = *std::ranges::max_element(samples, {}, &Sample::merit);
+  if (!best.has_data()) {
+    throw InputError(
+        fmt::format("{} has no column of numbers{}; give a table whose cells are separated by commas, "
+                    "semicolons, tabs or spaces",
+                    file_name, reading.lines.empty() ? "" : " in data.lines"));
+  }
+  const bool ambiguous = best.is_bare(1) && samples.back().is_bare(2) && samples.back().digits() == best.digits();
   TableLayout layout = best.layout(file_name);
-  const Sample& commas = samples.back();
-  if (best.width() == 1 && best.header().empty() && commas.width() == 2 && commas.digits() == best.digits()) {
+  if (ambiguous) {
     throw InputError(
         fmt::format("{}:{}: these lines could be two columns of whole numbers, or one with decimal commas; "
                     "add a header line that names each column",
                     file_name, layout.first_line));
   }
+  if (layout.header_line != reading.header_line.value_or(layout.header_line))
+    throw InputError(fmt::format("{}:{}: data.header_line is a blank line; choose that of the names, or 0 for none",
+                                 file_name, *reading.header_line));
   return layout;
 }
 

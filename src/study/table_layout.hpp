@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "study/columns.hpp"
 #include "study/records.hpp"
 
 namespace cogens {
@@ -17,13 +18,13 @@ struct TableLayout {
   std::vector<bool> text;          ///< whether a column holds mostly text
   std::size_t unnamed_columns;     ///< before a header's first name, which is how R and pandas write row labels
   bool decimal_commas;             ///< some number has a comma that cannot be grouping thousands
-  std::string doubt;               ///< a note for the user, if the first line could be either names or data
+  std::size_t header_line;         ///< or 0
 };
 
 /// Throws InputError.
-TableLayout find_layout(const std::string& file_name, std::string_view text);
+TableLayout find_layout(const std::string& file_name, std::string_view text, const Reading& reading);
 
-/// Whether a record among the data is a comment. "#N/A" and "#3" are cells.
-bool is_comment(const Record& record, std::size_t width);
+/// Whether a record among the data is a comment. "#N/A" is a cell, and so is "#3" in a column of text.
+bool is_comment(const Record& record, std::size_t width, bool begins_with_text);
 
 }  // namespace cogens

@@ -250,3 +250,16 @@ def test_the_packages_command_is_the_program():
     assert untimed(ours) == untimed(summary_of("artas", "--agents", 9, "--set", "puzzle.word=CAB"))
     assert command("run", "nothing", program="cogens", status=2).stderr == command("run", "nothing", status=2).stderr
     assert command("--version", program="cogens").stdout.strip() == cogens.__version__
+
+
+def test_keys_and_paths_are_taken_as_on_the_command_line(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    table = {"bandit.rewards": [1, 0], "bandit.probabilities": [[0.8, 0.2], [0.6, 0.4]]}
+    dotted = cogens.run("operant", agents=9, set={"sweep.learning.rate": [0.1, 0.2], **table}, out="~/out")
+    assert dotted.digest == cogens.run("operant", agents=9, set={"sweep": {"learning.rate": [0.1, 0.2]}}).digest
+    assert cogens.load("~/out").folder == tmp_path / "home/out"
+
+
+def test_a_column_with_an_empty_name_is_used():
+    frame = pd.DataFrame({"": [1.5, 2.5, 4], "y": [2, 7, 3]})
+    assert cogens.run(agents=1, data=frame).cell()["data"]["columns"] == ["column 1", "y"]
