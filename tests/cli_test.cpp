@@ -58,6 +58,17 @@ TEST_F(Command, OldFaithfulFitsNoModelAndIsClosestToFull) {
   EXPECT_TRUE(output.says("columns eruptions, waiting\n"));
 }
 
+TEST_F(Command, KeepsToSlurmsShareOfTheCpus) {
+  EXPECT_TRUE(shell("SLURM_CPUS_PER_TASK=1 cogens run operant --agents 9000 --backend cpu").says("1 thread)"));
+}
+
+TEST_F(Command, AClosedOrFullErrorStreamDoesNoHarm) {
+  ASSERT_EQ(shell("cogens run operant --agents 9 --out out 2>&-").status, 0);
+  EXPECT_EQ(shell("cogens replay out 0 2>/dev/full").status, 0);
+  shell("cogens resume out --agents 20 >&- 2>&-");
+  EXPECT_EQ(digest("cogens resume out"), digest("cogens run operant --agents 20"));
+}
+
 TEST_F(Command, AShownStudyRunsAsTheBuiltInOne) {
   const std::vector<std::string> lines = split(shell("cogens show").out, '\n');
   ASSERT_GE(lines.size(), 3);

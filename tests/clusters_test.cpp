@@ -62,7 +62,7 @@ TEST_F(Clusters, FarApartReachTheLikelihoodOfEm) {
 
 TEST_F(Clusters, AnOutlierDoesNotMergeThem) {
   const auto point = [&](int row) {
-    return row == 0 ? Point{5000, 5000} : Point{8.0 * (row % 2) + random.normal(), random.normal()};
+    return row == 100 ? Point{5000, 5000} : Point{8.0 * (row % 2) + random.normal(), random.normal()};
   };
   const Fit fit = chosen_in(fitted(201, point, {"agents=32", R"(models.components=["uniform","full","full"])"}));
   ASSERT_EQ(fit.components.size(), 3);

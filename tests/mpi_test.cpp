@@ -30,8 +30,8 @@ TEST_F(Mpi, RanksWriteTheResultOfOneProcess) {
   const std::string study =
       "cogens run operant --set 'sweep.learning.rate=[0.02, 0.05]' --set rare.group=64 --set rare.agents=6400"
       " --set precision.metric=steps --set output.agents=csv --set precision.half_width=";
-  const Output output = shell(ranks(3) + study + "8 --out shared && " + ranks(2) +
-                              "cogens resume shared --set precision.half_width=4 --json");
+  const Output output = shell(ranks(3) + study + "8 --mpi --out shared && " + ranks(2) +
+                              "cogens resume shared --mpi --set precision.half_width=4 --json");
   ASSERT_EQ(output.status, 0) << output.err;
   EXPECT_TRUE(output.says("3 MPI ranks") && output.says("2 MPI ranks")) << output.out;
   ASSERT_EQ(shell(study + "4 --out alone").status, 0);
@@ -39,7 +39,7 @@ TEST_F(Mpi, RanksWriteTheResultOfOneProcess) {
 }
 
 TEST_F(Mpi, BadInputIsReportedOnce) {
-  const Output output = shell(ranks(3) + "cogens run oldl --set learning.rate=7");
+  const Output output = shell(ranks(3) + "cogens run oldl --mpi --set learning.rate=7");
   EXPECT_EQ(output.status, 2);
   EXPECT_NE(output.err.find("learning.rate is 7"), std::string::npos);
   EXPECT_EQ(output.err.find("learning.rate is 7"), output.err.rfind("learning.rate is 7"));
@@ -49,7 +49,8 @@ TEST_F(Mpi, RanksWithOtherDataAreRefused) {
   scratch.write("0/d.csv", "x\n1\n2\n4\n");
   scratch.write("1/d.csv", "x\n1\n2\n5\n");
   const Output output = shell(
-      ranks(2) + "sh -c 'cd ${OMPI_COMM_WORLD_RANK:-$PMI_RANK}; exec cogens run oldl --set data.file=d.csv --out out'");
+      ranks(2) +
+      "sh -c 'cd ${OMPI_COMM_WORLD_RANK:-$PMI_RANK}; exec cogens run oldl --mpi --set data.file=d.csv --out out'");
   EXPECT_EQ(output.status, 2);
   EXPECT_NE(output.err.find("rank 1 has other tables"), std::string::npos) << output.err;
   EXPECT_FALSE(std::filesystem::exists(scratch / "0/out"));
@@ -64,10 +65,24 @@ TEST_F(Mpi, RanksWithDifferentCommandsWorkAlone) {
   EXPECT_EQ(digest("cogens merge 0 1"), digest("cogens run operant --agents 99"));
 }
 
+TEST_F(Mpi, RanksCooperateOnlyWhenAskedAndWithOneStudy) {
+  scratch.write("0/s.toml", "learner = 'operant'\nagents = 5");
+  scratch.write("1/s.toml", "learner = 'operant'\nagents = 6");
+  const std::string start = ranks(2) + "sh -c 'cd ${OMPI_COMM_WORLD_RANK:-$PMI_RANK} && cogens run s.toml ";
+  const Output together = shell(start + "--mpi'");
+  EXPECT_EQ(together.status, 2);
+  EXPECT_NE(together.err.find("different commands or study files"), std::string::npos);
+  const Output alone = shell(start + "&& cogens run s.toml --out results'");
+  EXPECT_TRUE(alone.status == 0 && alone.says(": 5 agents") && alone.says(": 6 agents")) << alone.err;
+  EXPECT_NE(alone.err.find("add --mpi"), std::string::npos);
+  EXPECT_EQ(shell("PMI_SIZE=2 cogens run operant --agents 5").status, 0);
+}
+
 TEST_F(Mpi, ADeadRankEndsWithAnErrorAndAFolderThatResumes) {
   const Output output = shell(
       ranks(3) +
-      "sh -c 'echo $$ > pid${OMPI_COMM_WORLD_RANK:-$PMI_RANK}; exec cogens run operant --agents 1e12 --out cut' & "
+      "sh -c 'echo $$ > pid${OMPI_COMM_WORLD_RANK:-$PMI_RANK}; exec cogens run operant --mpi --agents 1e12 --out cut' "
+      "& "
       "until [ $(stat -c %s cut/checkpoint.bin || echo 0) -gt 1000 ] || ! kill -0 $!; do sleep 0.05; done; kill -KILL "
       "$(cat pid2); "
       "wait $!");

@@ -139,7 +139,7 @@ TEST_F(Folders, ResumeChangesNothingButTheAgents) {
     return [&, assignment] { resume(scratch / "out", Study().assign(assignment)); };
   };
   EXPECT_TRUE(refused_unchanged(with("learning.rate=0.1"), {"cannot change", "learning.rate is 0.05 against 0.1"}));
-  EXPECT_TRUE(refused_unchanged(with("agents=50"), {"only raise"}));
+  EXPECT_TRUE(refused_unchanged(with("agents=50"), {"90 agents have already run"}));
   EXPECT_TRUE(refused_unchanged(with("sweep.seed=[1, 2]"), {"cannot change the sweep"}));
   EXPECT_TRUE(refused_unchanged([&] { resume(scratch / "out", {}, {.backend = "reference"}); }, {"other bits"}));
   const fs::path part = shard(small, 0, 2);
@@ -181,6 +181,39 @@ TEST_F(Folders, ResumeLeavesAUsersOwnStudyFileAlone) {
   scratch.write("out/study.toml", "# mine");
   resume(scratch / "out");
   EXPECT_EQ(read_text(scratch / "out/study.toml"), "# mine");
+}
+
+TEST_F(Folders, AnEditedStudyFileIsRefusedAndAStaleReportGoes) {
+  run(small, {.out = scratch / "out"});
+  const std::string report = scratch.write("out/report.html", "of 90 agents");
+  resume(scratch / "out");
+  EXPECT_TRUE(fs::exists(report));
+  resume(scratch / "out", Study().set("agents", 100));
+  EXPECT_FALSE(fs::exists(report));
+  edit("out/study.toml", "agents = 100", "agents = 200");
+  EXPECT_TRUE(refused_unchanged([&] { resume(scratch / "out"); }, {"study.toml was edited"}));
+}
+
+TEST_F(Folders, AMistypedSizeCanBeLoweredAndALooserPrecisionAddsNothing) {
+  const std::atomic<bool> stop = true;
+  run(study("operant", {"agents=4e12"}), {.out = scratch / "out", .stop = &stop});
+  EXPECT_TRUE(resume(scratch / "out", Study().set("agents", 70)).run.complete);
+  const Result first =
+      run(study("operant", {"precision.metric=steps", "precision.half_width=4"}), {.out = scratch / "p"});
+  EXPECT_EQ(resume(scratch / "p", Study().set("precision.half_width", 9)).digest, first.digest);
+}
+
+// Another program is stood in for by another seed, which no table shows.
+TEST_F(Folders, AgentsOfAnotherProgramAreNotPooled) {
+  run(small, {.out = scratch / "out"});
+  Checkpoint state = parse_checkpoint("", read_text(scratch / "out/checkpoint.bin"));
+  state.study.set("seed", 2);
+  scratch.write("out/checkpoint.bin", checkpoint_bytes(state));
+  fs::remove(scratch / "out/summary.json");
+  EXPECT_TRUE(refused_unchanged([&] { resume(scratch / "out", Study().set("agents", 100)); }, {"learner has changed"}));
+  EXPECT_TRUE(refused_unchanged([&] { merge({scratch / "out"}); }, {"learner has changed"}));
+  fs::rename(scratch / "out/checkpoint.bin", scratch / "elsewhere");
+  EXPECT_TRUE(refused_unchanged([&] { resume(scratch / "out"); }, {"no checkpoint.bin"}));
 }
 
 TEST_F(Folders, OnlyOneRunWritesToAFolder) {

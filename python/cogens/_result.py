@@ -118,8 +118,13 @@ class Result:
             rows = view_npy(np.memmap(path, np.uint8, "r"))
         except (OSError, ValueError) as error:
             raise InputError(f"{path} is missing or damaged ({error}); restore it, or run the study again") from error
-        if len(rows) != sum(cell["agents"] for cell in self.summary["cells"]):
-            raise InputError(f"{path} has changed since this result was loaded; load the folder again")
+        cells = self.summary["cells"]
+        ends = np.cumsum([cell["agents"] for cell in cells])
+        if len(rows) != ends[-1] or any(
+            f"{rows['digest'][end - cell['agents'] : end].sum():016x}" != cell["digest"]
+            for cell, end in zip(cells, ends, strict=True)
+        ):
+            raise InputError(f"{path} is damaged, or has changed since this result was loaded; load the folder again")
         return rows
 
     @cached_property

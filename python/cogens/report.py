@@ -3,6 +3,7 @@
 import argparse
 import base64
 import io
+import os
 import shlex
 import sys
 from collections.abc import Sequence
@@ -123,7 +124,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("folder", metavar="DIR", help="A results folder")
     folder = parser.parse_args(arguments).folder
     try:
-        print(write(load(folder), folder))
+        page = write(load(folder), folder)
+        print(os.fsencode(page).decode(errors="replace"))
     except (InputError, RuntimeError, OSError) as error:
         print(f"cogens: {error}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1

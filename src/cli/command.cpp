@@ -1,5 +1,6 @@
 #include "cogens/command.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -47,7 +48,7 @@ struct Arguments {
   std::string out, folder;
   std::vector<std::string> folders, words;
   std::optional<std::string> shard;
-  bool json = false, keys = false, candidates = false, digests = false;
+  bool mpi = false, json = false, keys = false, candidates = false, digests = false;
   std::string earlier;
   std::string agent, cell = "0";
   double seconds = 60, bench_seconds = 50;
@@ -98,9 +99,14 @@ void catch_signals() {
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // so that a quota is reported like a full disk
 }
 
-/// Under an MPI launcher, only rank 0 does the work's own part, and the others run its batches.
+/// With --mpi, only rank 0 does the work's own part, and the others run its batches.
 Exit simulate_command(const Arguments& arguments, const std::function<Result(const Options&)>& work) {
-  const std::unique_ptr<Cluster> cluster = Cluster::join(arguments.words, arguments.shard.has_value());
+  std::vector<std::string> command = arguments.words;
+  if (std::error_code error; arguments.mpi && std::filesystem::is_regular_file(arguments.study, error))
+    command.push_back(read_file(arguments.study, 4));
+  const std::unique_ptr<Cluster> cluster = arguments.mpi ? Cluster::join(command) : nullptr;
+  if (!cluster && !arguments.shard && launched_ranks() > 1)
+    std::cerr << "cogens: this process works alone; for the launcher's ranks to share one study, add --mpi\n";
   catch_signals();
   Options options = arguments.options;
   options.cluster = cluster.get();
@@ -161,7 +167,7 @@ Exit replay_command(const Arguments& arguments) {
   if (!agent) throw InputError(fmt::format("AGENT is {}; give an agent's number, in digits", arguments.agent));
   if (!cell) throw InputError(fmt::format("--cell is {}; give a cell's number, in digits", arguments.cell));
   const Replay check = replay(arguments.folder, *agent, std::cout, *cell);
-  fmt::print(stderr, "{}: {}\n{}", check.name, printable(check.detail), picture_lines(check.pictures));
+  std::cerr << fmt::format("{}: {}\n{}", check.name, printable(check.detail), picture_lines(check.pictures));
   return check.status == Check::Status::failed ? fault : done;
 }
 
@@ -265,7 +271,15 @@ void add_backend_options(CLI::App& command, Arguments& arguments) {
   add_json_flag(command, arguments);
 }
 
+/// Or a file of results would get the number of a closed stream, and with it what is printed.
+void reserve_standard_streams() {
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);  // NOLINT(android-cloexec-open)
+  }
+}
+
 Exit dispatch(int argc, const char* const* argv) {
+  reserve_standard_streams();
   Arguments arguments;
   arguments.words.assign(argv + std::min(argc, 1), argv + argc);
   CLI::App app("Ensembles of independent learning agents, with the same results on a GPU and any CPU", "cogens");
@@ -286,6 +300,9 @@ Exit dispatch(int argc, const char* const* argv) {
   resume.add_option("DIR", arguments.folder, "A results folder")->required()->transform(folder_path);
   add_study_options(resume, arguments, "Agents to have in all, if more than before");
   add_backend_options(resume, arguments);
+
+  for (CLI::App* command : {&run, &resume})
+    command->add_flag("--mpi", arguments.mpi, "Share the work among the ranks of an MPI launcher");
 
   CLI::App& merge = *app.add_subcommand("merge", "Put a study's shards together");
   merge.add_option("DIR", arguments.folders, "The shards' folders, in any order")->required()->transform(folder_path);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <iostream>
 
 #include "results/text.hpp"
 
@@ -22,10 +23,10 @@ void ProgressBar::show(const Progress& progress) {
   const std::string figures = fmt::format("{:3.0f}%  {}steps/s  {} left", 100 * progress.fraction,
                                           with_prefix(static_cast<double>(progress.steps) / progress.seconds), left);
   if (terminal_) {
-    fmt::print(stderr, "\r|{:<30}| {}\033[K", bar(30 * progress.fraction), figures);
+    std::cerr << fmt::format("\r|{:<30}| {}\033[K", bar(30 * progress.fraction), figures);
     drawn_ = true;
   } else {
-    fmt::print(stderr, "{}\n", figures);
+    std::cerr << figures + "\n";
   }
 }
 

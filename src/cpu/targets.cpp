@@ -29,7 +29,13 @@ std::vector<HostTarget> host_targets() {
 unsigned available_threads() {
 #ifdef __linux__  // a batch scheduler's allocation is smaller than the machine
   cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return static_cast<unsigned>(CPU_COUNT(&allowed));
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+    const char* const slurm =
+        std::getenv("SLURM_CPUS_PER_TASK");  // NOLINT(concurrency-mt-unsafe): nothing here sets it
+    const long asked = slurm == nullptr ? 0 : std::strtol(slurm, nullptr, 10);
+    const long count = CPU_COUNT(&allowed);
+    return static_cast<unsigned>(asked > 0 ? std::min(asked, count) : count);
+  }
 #endif
   return std::max(1U, std::thread::hardware_concurrency());
 }

@@ -26,11 +26,6 @@ long environment_number(const char* name) {
   return text == nullptr ? -1 : std::strtol(text, nullptr, 10);
 }
 
-bool launched_by_mpi() {
-  return environment_number("OMPI_COMM_WORLD_SIZE") > 1 || environment_number("PMI_SIZE") > 1 ||
-         (environment_number("PMIX_RANK") >= 0 && environment_number("SLURM_STEP_NUM_TASKS") > 1);
-}
-
 /// Rank 0's own threads and every other rank's. Each job goes to the rank that has the fewest for its workers.
 class ClusterCrew final : public Crew {
  public:
@@ -221,26 +216,37 @@ std::vector<int> own_devices(const std::vector<int>& devices, Neighbour rank) {
   return own;
 }
 
-std::unique_ptr<Cluster> Cluster::join(const std::vector<std::string>& arguments, bool sharded) {
-  if (!launched_by_mpi()) return nullptr;
+long launched_ranks() {
+  return std::max({environment_number("OMPI_COMM_WORLD_SIZE"), environment_number("PMI_SIZE"),
+                   environment_number("SLURM_STEP_NUM_TASKS")});
+}
+
+std::unique_ptr<Cluster> Cluster::join(const std::vector<std::string>& command) {
   void* const module = dlopen("libcogens_mpi.so", RTLD_NOW | RTLD_GLOBAL);
   void* const open = module == nullptr ? nullptr : dlsym(module, "cogens_open_transport");
-  if (open == nullptr && sharded) return nullptr;
   if (open == nullptr) {
     throw InputError(
-        fmt::format("an MPI launcher started this, but MPI cannot be loaded ({}); install it and build "
-                    "cogens again, or give each process its own --shard",
+        fmt::format("--mpi is given, but MPI cannot be loaded ({}); install it and build cogens again, or give "
+                    "each process its own --shard",
                     dlerror()));  // NOLINT(concurrency-mt-unsafe)
   }
-  return std::make_unique<Cluster>(std::unique_ptr<Transport>(
-      reinterpret_cast<decltype(&cogens_open_transport)>(open)(hash_bytes(encode(arguments)))));
+  std::unique_ptr<Transport> transport(
+      reinterpret_cast<decltype(&cogens_open_transport)>(open)(hash_bytes(encode(command))));
+  if (!transport->seating().same_command)
+    throw InputError(
+        "the ranks have different commands or study files; give them the same, or remove --mpi so that each works "
+        "alone");
+  if (transport->seating().ranks == 1 && launched_ranks() > 1)
+    throw InputError(
+        "--mpi finds no other rank; use the launcher of the MPI that cogens was built with, or srun --mpi=pmix");
+  return std::make_unique<Cluster>(std::move(transport));
 }
 
 Cluster::Cluster(std::unique_ptr<Transport> transport)
     : transport_(std::move(transport)), seating_(transport_->seating()) {}
 
 Cluster::~Cluster() {
-  if (seating_.rank != 0 || !seating_.same_command) return;
+  if (seating_.rank != 0) return;
   unsigned staying = seating_.ranks - 1;
   try {
     for (unsigned rank = 1; rank < seating_.ranks; ++rank) transport_->send(rank, encode(Order(Dismissal{})));
@@ -258,7 +264,6 @@ Cluster::~Cluster() {
 }
 
 std::unique_ptr<Crew> Cluster::crew(const Plan& plan, const Backend& backend, const Options& options) {
-  if (!seating_.same_command) return std::make_unique<LocalCrew>(plan, backend);
   return std::make_unique<ClusterCrew>(*transport_, plan, backend, options);
 }
 

@@ -14,11 +14,13 @@ struct Neighbour {
 /// Devices are dealt out to a machine's ranks, which share them only if there are too few.
 std::vector<int> own_devices(const std::vector<int>& devices, Neighbour rank);
 
+/// What a launcher's variables say, which a process may only have inherited.
+long launched_ranks();
+
 class Cluster {
  public:
-  /// Nothing unless an MPI launcher started this process. In a build without MPI a shard works alone, and
-  /// anything else throws InputError.
-  static std::unique_ptr<Cluster> join(const std::vector<std::string>& arguments, bool sharded);
+  /// Throws InputError unless MPI works, and all ranks have the same `command`.
+  static std::unique_ptr<Cluster> join(const std::vector<std::string>& command);
 
   explicit Cluster(std::unique_ptr<Transport> transport);
   Cluster(const Cluster&) = delete;
@@ -26,8 +28,7 @@ class Cluster {
   /// Rank 0 dismisses the others.
   ~Cluster();
 
-  /// Ranks that were given different commands each lead a cluster of one.
-  [[nodiscard]] bool leads() const { return seating_.rank == 0 || !seating_.same_command; }
+  [[nodiscard]] bool leads() const { return seating_.rank == 0; }
   [[nodiscard]] Neighbour neighbourhood() const { return {seating_.local_rank, seating_.local_ranks}; }
 
   /// Waits until every rank has resolved the same study. Throws if one cannot.

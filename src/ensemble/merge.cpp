@@ -5,6 +5,7 @@
 #include "cogens/numerics/float_environment.hpp"
 #include "ensemble/campaign.hpp"
 #include "ensemble/migration.hpp"
+#include "ensemble/same_program.hpp"
 #include "results/codec.hpp"
 
 namespace cogens {
@@ -24,6 +25,7 @@ class Merger {
     const Checkpoint& state = saved.state;
     check_same_study(folder, state);
     saved.check(plan_);
+    check_same_program(plan_, saved, helpers_.tick);
     fs::path rows = folder;
     if (needs_migration(plan_, state)) {
       rows = scratch_.emplace_back(fs::temp_directory_path()).path();

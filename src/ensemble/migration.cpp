@@ -81,7 +81,7 @@ void migrate_in_place(const Plan& plan, SavedStudy& saved, const Options& option
   const ScratchFolder scratch(saved.folder);
   migrate(plan, saved, options, scratch.path());
   if (plan.rows() != AgentRows::none) {
-    std::filesystem::rename(scratch.path() / folder_format::agents, saved.folder / folder_format::agents);
+    put_in_place(scratch.path() / folder_format::agents, saved.folder / folder_format::agents);
     std::filesystem::remove(saved.folder / folder_format::open_agents);
   }
   write_whole(saved.folder / folder_format::checkpoint, checkpoint_bytes(saved.state));

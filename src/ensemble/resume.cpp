@@ -3,6 +3,7 @@
 #include "cogens/numerics/float_environment.hpp"
 #include "ensemble/campaign.hpp"
 #include "ensemble/migration.hpp"
+#include "ensemble/same_program.hpp"
 
 namespace cogens {
 namespace {
@@ -19,22 +20,39 @@ Study with_changes(const Study& study, const Study& changes) {
   return {settings, study.axes(), study.variants()};
 }
 
-void check_extension(const Plan& old, const Plan& extended, Shard shard) {
+void check_extension(const Plan& old, const Plan& extended, const Checkpoint& state) {
   if (const auto change = difference(old, extended, may_change)) {
     throw InputError(fmt::format("resume cannot change the settings of {} ({}); run the changed study in a new folder",
                                  old.folder().string(), *change));
   }
-  if (shard.count > 1 && difference(old, extended, is_file_key))
+  if (state.shard.count > 1 && difference(old, extended, is_file_key))
     throw InputError(
         fmt::format("{} is a shard, which cannot be extended; merge the shards first", old.folder().string()));
   for (std::size_t index = 0; index < old.size(); ++index) {
-    for (const char* key : {"agents", "rare.agents"}) {
-      const Value* before = find_value(old.outline(index).keys, key);
-      if (before == nullptr || *find_value(extended.outline(index).keys, key) >= *before) continue;
-      throw InputError(
-          fmt::format("{}{} is already {}, and resume can only raise it", old.place(index), key, to_toml(*before)));
+    const Cell& cell = extended.outline(index);
+    for (const Part part : {Part::plain, Part::split}) {
+      const u64 done = state.ledger[index][part].done.end();
+      if (done == 0 || done <= (part == Part::plain ? cell.agents : cell.rare().agents)) continue;
+      throw InputError(fmt::format("{}{} agents have already run, so {} cannot be less", old.place(index), done,
+                                   part == Part::plain ? "agents" : "rare.agents"));
     }
   }
+}
+
+/// Planning again for a wider interval could only add agents to a study that has enough.
+bool asks_no_more(const Plan& old, const Plan& changed, const Checkpoint& state) {
+  for (std::size_t index = 0; index < old.size(); ++index) {
+    const Cell& before = old.outline(index);
+    const Cell& after = changed.outline(index);
+    if (!before.precision || !after.precision || after.precision->half_width <= before.precision->half_width ||
+        after.agents != before.agents || (before.model.rare && after.rare().agents != before.rare().agents)) {
+      return false;
+    }
+    for (const Part part : all_parts) {
+      if (!state.ledger[index].missing(before, part, state.shard).empty()) return false;
+    }
+  }
+  return true;
 }
 
 /// The reference's agents are not the fast backends', so one study cannot have both.
@@ -63,11 +81,13 @@ Result resume(const std::filesystem::path& folder, const Study& changes, const O
   Checkpoint& state = saved.state;
   if (!changes.settings().empty()) {
     auto extended = std::make_unique<const Plan>(changed, folder, helpers_for(options));
-    check_extension(*plan, *extended, state.shard);
-    plan = std::move(extended);
+    check_extension(*plan, *extended, state);
+    if (!asks_no_more(*plan, *extended, state)) plan = std::move(extended);
     state.study = plan->study();
   }
   own.shard = state.shard;
+  check_study_file(folder);
+  check_same_program(*plan, saved, helpers_for(options).tick);
   migrate_in_place(*plan, saved, own);
   return carry_out(*plan, std::move(state), own, start, std::move(lock));
 }

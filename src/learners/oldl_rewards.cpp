@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "cogens/numerics/table_maths.hpp"
+#include "study/parallel.hpp"
 
 namespace cogens {
 namespace {
@@ -154,6 +155,7 @@ class RewardSums {
       for (std::size_t n = 0; n < count; ++n) {
         for (std::size_t i = 0; i < d; ++i) x[n / group_size * d + i][n / 2 % pairs][n % 2] = points.at(first + n, i);
       }
+      allow_stopping();
       // Small sets stay together, since each has its own box.
       part_ = (first == 0 || points.size() > 32 * block_size ? part_ + 1 : part_) % part_count;
       parts_[part_].first += static_cast<double>(count);

@@ -40,9 +40,13 @@ Result watched(Options options, const nb::callable& progress, const Work& work) 
     }
   };
   const nb::gil_scoped_release release;
-  Result result = work(options);
-  if (raised) std::rethrow_exception(raised);
-  return result;
+  try {
+    Result result = work(options);
+    if (!raised) return result;
+  } catch (const Interrupted&) {
+    if (!raised) throw;
+  }
+  std::rethrow_exception(raised);
 }
 
 /// Collects text from a writer that has released the GIL, and throws at Ctrl-C.

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -46,11 +47,17 @@ void File::resize(std::uint64_t size) const {
 }
 
 void File::sync() const {
-  if (fsync(descriptor_) != 0) fail();
+  if (fsync(descriptor_) != 0 && errno != EINVAL) fail();  // some file systems cannot sync a folder
 }
 
 // Some cluster file systems have no locks, which is no reason not to run.
 bool File::try_lock() const { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK; }
+
+bool File::is_at_its_path() const {
+  struct stat held{};
+  struct stat named{};
+  return fstat(descriptor_, &held) == 0 && stat(path_.c_str(), &named) == 0 && held.st_ino == named.st_ino;
+}
 
 void File::fail() const {
   throw std::system_error(errno, std::generic_category(),
@@ -74,7 +81,12 @@ void OutputFile::write(std::string_view bytes) {
 
 void OutputFile::commit() {
   file_.sync();
-  std::filesystem::rename(file_.path(), path_);
+  put_in_place(file_.path(), path_);
+}
+
+void put_in_place(const std::filesystem::path& from, const std::filesystem::path& to) {
+  std::filesystem::rename(from, to);
+  File(to.parent_path() / ".", File::Mode::read).sync();
 }
 
 void write_whole(const std::filesystem::path& path, std::string_view bytes) {

@@ -25,6 +25,8 @@ class File {
   void sync() const;
   /// Returns false if another process holds the lock, which lasts as long as this object or the process.
   [[nodiscard]] bool try_lock() const;
+  /// Returns false if it has been removed or replaced since it was opened.
+  [[nodiscard]] bool is_at_its_path() const;
 
  private:
   [[noreturn]] void fail() const;
@@ -50,6 +52,9 @@ class OutputFile {
   File file_;
   std::uint64_t size_ = 0;
 };
+
+/// Renames a file, and waits until its folder has that on the disk.
+void put_in_place(const std::filesystem::path& from, const std::filesystem::path& to);
 
 void write_whole(const std::filesystem::path& path, std::string_view bytes);
 

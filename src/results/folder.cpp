@@ -4,6 +4,8 @@
 
 #include "results/format.hpp"
 #include "results/tables.hpp"
+#include "study/files.hpp"
+#include "study/hash.hpp"
 
 namespace cogens {
 namespace {
@@ -11,6 +13,12 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::chrono::milliseconds shortest_checkpoint_period{250};
+
+constexpr std::string_view study_mark = "# Written by cogens";
+
+std::string marked(const std::string& study) {
+  return fmt::format("{}, {:016x}\n{}", study_mark, hash_bytes(study), study);
+}
 
 InputError unwritable(const fs::path& path, const std::system_error& error) {
   return InputError{fmt::format("cannot write to {}: {}; put that right, or choose another folder", path.string(),
@@ -24,7 +32,8 @@ void FolderLock::check_free(const fs::path& path) {
   if (!fs::exists(path, error)) return;
   // All that a run leaves if it is killed in its first moment.
   const auto is_scrap = [](const fs::directory_entry& entry) {
-    return entry.path().filename() == std::string(folder_format::checkpoint) + folder_format::partial;
+    const fs::path name = entry.path().filename();
+    return name == folder_format::lock || name == std::string(folder_format::checkpoint) + folder_format::partial;
   };
   if (fs::is_directory(path, error) && std::ranges::all_of(fs::directory_iterator(path, error), is_scrap)) return;
   throw InputError(
@@ -43,18 +52,37 @@ FolderLock FolderLock::make(const fs::path& path) {
   return lock;
 }
 
-FolderLock::FolderLock(const fs::path& path) {
-  try {
-    folder_ = std::make_unique<File>(path, File::Mode::read);
-  } catch (const std::system_error& error) {
-    throw InputError(fmt::format("{}; give a folder that `cogens run --out` wrote", error.what()));
-  }
+FolderLock::FolderLock(const fs::path& path) : path_(path) {
+  if (std::error_code error; !fs::is_directory(path, error))
+    throw InputError(fmt::format("there is no folder {}; give a folder that `cogens run --out` wrote", path.string()));
   // A run that has just been killed takes a moment to let go.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
-  for (; !folder_->try_lock(); std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
-    if (std::chrono::steady_clock::now() > deadline)
+  for (; !lock_; std::this_thread::sleep_for(std::chrono::milliseconds(lock_ ? 0 : 10))) {
+    try {
+      auto file = std::make_unique<File>(path / folder_format::lock, File::Mode::update);
+      if (file->try_lock() && file->is_at_its_path()) lock_.reset(file.release());
+    } catch (const std::system_error& error) {
+      throw unwritable(path, error);
+    }
+    if (!lock_ && std::chrono::steady_clock::now() > deadline)
       throw InputError(fmt::format("another cogens is writing to {}; wait for it, or stop it", path.string()));
   }
+}
+
+void FolderLock::Release::operator()(File* lock) const {
+  const std::unique_ptr<File> owned(lock);
+  std::error_code ignored;
+  fs::remove(owned->path(), ignored);
+}
+
+void check_study_file(const fs::path& folder) {
+  const fs::path file = folder / "study.toml";
+  const std::string text = fs::exists(file) ? read_file(file, 64) : "";
+  if (!text.starts_with(std::string(study_mark) + ",") || text == marked(text.substr(text.find('\n') + 1))) return;
+  throw InputError(
+      fmt::format("{} was edited, but resume does not read it; move it away, and give changes with --agents "
+                  "or --set, or run it in a new folder",
+                  file.string()));
 }
 
 ResultsFolder::ResultsFolder(FolderLock lock, const Plan& plan, Checkpoint& state, const std::function<void()>& tick)
@@ -105,9 +133,13 @@ void ResultsFolder::write_results(const Result& result) {
   if (rows_) rows_->commit();
   // A user may have put a study file of their own in a folder that had none.
   const fs::path study = path() / "study.toml";
-  const std::string ours = "# Written by cogens\n";
-  if (!fs::exists(study) || File(study, File::Mode::read).read(0, ours.size()) == ours)
-    write_whole(study, ours + result.study_toml);
+  if (!fs::exists(study) || File(study, File::Mode::read).read(0, study_mark.size()) == study_mark)
+    write_whole(study, marked(result.study_toml));
+  if (const fs::path summary = path() / folder_format::summary; fs::exists(path() / "report.html")) {
+    const std::string before = fs::exists(summary) ? read_file(summary, 4096) : "";
+    if (before.find(fmt::format("\"digest\": \"{:016x}", result.digest)) == std::string::npos || state_.from_format_1)
+      fs::remove(path() / "report.html");
+  }
   write_whole(path() / "cells.csv", cells_csv(result));
   write_whole(path() / "curves.csv", curves_csv(result));
   for (const auto& [name, text] :

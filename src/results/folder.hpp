@@ -20,11 +20,20 @@ class FolderLock {
   /// Of a folder that exists. Throws InputError if another run has it.
   explicit FolderLock(const std::filesystem::path& path);
 
-  [[nodiscard]] const std::filesystem::path& path() const { return folder_->path(); }
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
  private:
-  std::unique_ptr<File> folder_;
+  /// Removes the file before it lets go.
+  struct Release {
+    void operator()(File* lock) const;
+  };
+
+  std::filesystem::path path_;
+  std::unique_ptr<File, Release> lock_;  ///< a regular file, since NFS and Lustre keep a folder's lock to one node
 };
+
+/// Throws InputError if the folder's study.toml was edited, which would have no effect.
+void check_study_file(const std::filesystem::path& folder);
 
 /// The checkpoint is the folder's truth: it appears first, it is replaced in one step, and the rows that it counts are
 /// on the disk before it is. The other files follow from it.

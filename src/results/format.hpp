@@ -12,6 +12,7 @@ namespace cogens::folder_format {
 inline constexpr int version = 2;
 inline constexpr const char* summary = "summary.json";
 inline constexpr const char* checkpoint = "checkpoint.bin";
+inline constexpr const char* lock = "lock";  ///< while a run is writing
 inline constexpr const char* agents = "agents.npy";
 inline constexpr const char* open_agents = "agents.npy.open";  ///< until the first results are written
 inline constexpr const char* partial = ".partial";             ///< ends the name of a file that is being written

@@ -100,7 +100,7 @@ void RowWriter::commit() {
   if (std::ranges::is_sorted(index_.runs(), {}, &RowRun::first)) {
     file_.write(0, header);
     file_.sync();
-    fs::rename(file_.path(), whole);
+    put_in_place(file_.path(), whole);
   } else {
     if (csv_) begin_csv();
     OutputFile sorted(whole);

@@ -9,6 +9,7 @@
 
 #include "cogens/error.hpp"
 #include "study/cell_text.hpp"
+#include "study/parallel.hpp"
 #include "study/unicode.hpp"
 
 namespace cogens {
@@ -43,6 +44,7 @@ class TableReader {
   FileColumns read(Extent extent) {
     RecordReader reader(text_, layout_.delimiter);
     for (Record record; reader.next(record) && (extent == Extent::whole_file || !reader.at_end());) {
+      if (record.line % 4096 == 0) allow_stopping();
       const bool inside = record.line >= layout_.first_line && reading_.takes(record.line);
       if (record.open_quote) refuse(record.line, "a quote opens here and is never closed; close or remove it");
       if (inside && !is_comment(record, layout_.names.size(), layout_.text.front()) && add_row(record)) continue;

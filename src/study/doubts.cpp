@@ -34,7 +34,8 @@ struct Spread {
 std::optional<double> code_in(const std::vector<double>& values, std::set<double> codes) {
   const Spread all(values, codes);
   for (const double end : {all.low, all.high}) {
-    const bool nines = std::abs(end) >= 9 && fmt::format("{:.7g}", end).find_first_not_of("-9.") == std::string::npos;
+    const bool nines = (end <= -9 || end > 9 || (end == 9 && values.size() >= 20)) &&
+                       fmt::format("{:.7g}", end).find_first_not_of("-9.") == std::string::npos;
     const bool repeats = std::ranges::count(values, end) > 1;
     if (!repeats && !(nines && (end < -9 || end >= 99))) continue;
     codes.insert(end);

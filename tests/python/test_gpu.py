@@ -140,7 +140,7 @@ def test_an_outside_rule_gives_the_cpus_summary(name):
 @pytest.mark.skipif(not shutil.which("mpirun"), reason="there is no MPI")
 def test_mpi_ranks_share_devices():
     arguments = study("operant", 3000, "learning.rate=0.2")
-    launch = ["-n", 3, PTXRUN, "run", *arguments, "--backend", "gpu", "--batch", 200, "--json"]
+    launch = ["-n", 3, PTXRUN, "run", *arguments, "--mpi", "--backend", "gpu", "--batch", 200, "--json"]
     found = json.loads(command(*launch, program="mpirun", env=card(devices=2) | MPI).stdout)
     assert untimed(found) == untimed(summary_of(*arguments))
     assert found["run"]["device"].startswith("3 MPI ranks") and "ptxrun" in found["run"]["device"]

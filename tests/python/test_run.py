@@ -263,3 +263,11 @@ def test_keys_and_paths_are_taken_as_on_the_command_line(monkeypatch, tmp_path):
 def test_a_column_with_an_empty_name_is_used():
     frame = pd.DataFrame({"": [1.5, 2.5, 4], "y": [2, 7, 3]})
     assert cogens.run(agents=1, data=frame).cell()["data"]["columns"] == ["column 1", "y"]
+
+
+def test_rows_of_another_study_are_refused():
+    first = cogens.run("operant", agents=9, out="first")
+    cogens.run("operant", agents=9, seed=2, out="second")
+    Path("second/agents.npy").replace("first/agents.npy")
+    with pytest.raises(cogens.InputError, match="has changed"):
+        _ = first.agents

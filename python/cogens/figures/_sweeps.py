@@ -1,7 +1,7 @@
 """A share or a mean across the cells of a sweep."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import cycle
 from typing import Any
 
@@ -181,7 +181,10 @@ def sweep_lines(
     name, values = value or varying(cells)[0], swept(result)[x]
     title, is_share = _title(cells, name)
     counted = x == "models.components" and len(set(map(len, values))) == len(values)
-    place_of: Callable[[Any], Any] = len if counted else lambda one: one
+
+    def place_of(one: Any) -> Any:
+        return len(one) if counted else one
+
     values = [place_of(one) for one in values]
     sideways = not is_numeric(values)
     ax = prepared(ax, *((title, x) if sideways else ("number of components" if counted else x, title)))

@@ -1,0 +1,33 @@
+#include "ensemble/same_program.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "ensemble/lone_agent.hpp"
+
+namespace cogens {
+
+void check_same_program(const Plan& plan, const SavedStudy& saved, const std::function<void()>& tick) {
+  constexpr int most_replayed = 8;  // of each learner
+  std::map<Value, int> replayed;
+  for (std::size_t index = 0; index < plan.size(); ++index) {
+    int& count = replayed[*find_value(plan.outline(index).keys, "learner")];
+    for (const auto& [outcome, found] : saved.state.ledger[index][Part::plain].tally.outcomes) {
+      for (std::size_t i = 0; i < std::min<std::size_t>(2, found.examples.size()) && count < most_replayed;
+           ++i, ++count) {
+        const Example& example = found.examples[i];
+        const std::shared_ptr<const Cell> cell = plan.load(index);
+        const bool on_reference = saved.state.run.backend == "reference" || !cell->model.only_reference.empty();
+        LoneAgent agent(*cell, on_reference ? std::nullopt : std::optional(Target::portable), example.agent);
+        if (digest_in(agent.finish(tick)) == example.digest) continue;
+        throw InputError(
+            fmt::format("{}agent {} of {} ends otherwise with this program, so the learner has changed; use the "
+                        "program that wrote the folder, or run the study again in a new one",
+                        plan.place(index), example.agent, saved.folder.string()));
+      }
+    }
+  }
+}
+
+}  // namespace cogens
