@@ -91,6 +91,7 @@ TEST(DataFile, NumbersForNamesAndUnnamedLabelsAreNotData) {
 }
 
 TEST(DataFile, LookalikesOfLabelsAreKept) {
+  EXPECT_EQ(read("A title\n4,5\n2.5,7\n3,1\n").report.columns, (Names{"1", "2"}));
   EXPECT_EQ(read("index,y\n1.33,5\n1.5,7\n2.42,1\n").report.columns, (Names{"index", "y"}));
   EXPECT_EQ(read("X,Y\n1,5\n2,7\n3,1\n").report.columns, (Names{"X", "Y"}));
   EXPECT_EQ(read("hatch date,updates\n151,45000\n163,47000\n").report.columns, (Names{"hatch date", "updates"}));

@@ -85,7 +85,7 @@ TEST(StoredPoints, AreUsedInPlaceOfTheFileAndAreChecked) {
 }
 
 TEST(Sweep, CellsThatShareAFileHaveTheirOwnScores) {
-  Assignments keys{"agents=8", "stop.max_epochs=1", std::string("data.file=") + cases + "footer.csv"};
+  const Assignments keys{"agents=8", "stop.max_epochs=1", std::string("data.file=") + cases + "footer.csv"};
   Assignments swept = keys;
   swept.insert(swept.end(), {"sweep.learning.rate=[2e-6,1e-5,0.01]", "sweep.models.scale=[1.25,2]"});
   for (const CellResult& cell : run(study("oldl", swept)).cells) {

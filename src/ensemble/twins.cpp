@@ -176,7 +176,7 @@ std::optional<Check> compare_before_parting(const Cell& cell, const RecordedRun&
                                             const Options& options) {
   for (horizon /= 4; horizon > 0 && !cell.model.self_paced; horizon /= 4) {
     const Twins twins(cell, fast, horizon, options);
-    const Check check = twins.compare_agents();
+    Check check = twins.compare_agents();
     if (check.status == Check::Status::passed || !twins.must_part()) return check;
   }
   return std::nullopt;

@@ -72,6 +72,11 @@ double chi_square_limit(double degrees, double chance) {
   return degrees + 2 * std::sqrt(-degrees * std::log(chance)) - 2 * std::log(chance);
 }
 
+Misfit::Degree significance(double chi_square, double degrees, double tests) {
+  if (chi_square > chi_square_limit(degrees, 1e-3 / tests)) return Misfit::Degree::certain;
+  return chi_square > chi_square_limit(degrees, 0.1 / tests) ? Misfit::Degree::suspected : Misfit::Degree::none;
+}
+
 // Whether the closest model is clearly so. BIC alone picks another model than the source's in over 1% of small samples.
 
 constexpr double clear_odds = 100;
@@ -125,10 +130,7 @@ Misfit misfit_of(const DataSet& data, const Density& density) {
       const double degrees = i == j ? orders : orders * orders;
       const double found = chi_square(columns[i], i == j ? nullptr : &columns[j]);
       const double departure = (found - degrees) / static_cast<double>(columns[i].size());
-      const auto degree = departure < least_departure                       ? Misfit::Degree::none
-                          : found > chi_square_limit(degrees, 1e-3 / tests) ? Misfit::Degree::certain
-                          : found > chi_square_limit(degrees, 0.1 / tests)  ? Misfit::Degree::suspected
-                                                                            : Misfit::Degree::none;
+      const auto degree = departure < least_departure ? Misfit::Degree::none : significance(found, degrees, tests);
       if (std::pair(degree, departure) <= std::pair(worst.degree, largest)) continue;
       const std::vector<std::string>& names = data.report.columns;
       largest = departure;

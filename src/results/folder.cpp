@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <thread>
+
 #include "results/format.hpp"
 #include "results/tables.hpp"
 #include "study/files.hpp"
@@ -137,7 +140,7 @@ void ResultsFolder::write_results(const Result& result) {
     write_whole(study, marked(result.study_toml));
   if (const fs::path summary = path() / folder_format::summary; fs::exists(path() / "report.html")) {
     const std::string before = fs::exists(summary) ? read_file(summary, 4096) : "";
-    if (before.find(fmt::format("\"digest\": \"{:016x}", result.digest)) == std::string::npos || state_.from_format_1)
+    if (before.find(fmt::format(R"("digest": "{:016x})", result.digest)) == std::string::npos || state_.from_format_1)
       fs::remove(path() / "report.html");
   }
   write_whole(path() / "cells.csv", cells_csv(result));

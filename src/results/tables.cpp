@@ -52,6 +52,12 @@ std::string csv_value(const Value& value) {
   return text != nullptr ? csv_text(*text) : list ? csv_text(to_toml(value)) : to_toml(value);
 }
 
+void add_fit(const Fit& fit, CsvRow& row) {
+  row.add("best_log_likelihood", csv_number(fit.log_likelihood));
+  if (fit.same_points) row.add("bic", csv_number(fit.bic));
+  if (fit.chosen) row.add("chosen", fit.chosen == true ? "1" : "0");
+}
+
 CsvRow row_of(const Result& result, std::size_t index) {
   const CellResult& cell = result.cells[index];
   CsvRow row;
@@ -73,9 +79,7 @@ CsvRow row_of(const Result& result, std::size_t index) {
   for (const auto& [name, estimate] : cell.metrics) row.add(name, estimate);
   if (!cell.answer.empty()) row.add("answer", csv_text(cell.answer));
   if (!cell.answer.empty()) row.add("closest", csv_text(cell.closest));
-  if (cell.fit) row.add("best_log_likelihood", csv_number(cell.fit->log_likelihood));
-  if (cell.fit && cell.fit->same_points) row.add("bic", csv_number(cell.fit->bic));
-  if (cell.fit && cell.fit->chosen) row.add("chosen", cell.fit->chosen == true ? "1" : "0");
+  if (cell.fit) add_fit(*cell.fit, row);
   if (cell.theory) row.add("wrong_bound", csv_number(cell.theory->wrong_bound));
   if (cell.theory && cell.theory->lock_in) row.add("lock_in", csv_number(cell.theory->lock_in->exact));
   if (cell.proof) row.add("proof", cell.proof->identity.word);

@@ -37,7 +37,7 @@ std::optional<double> code_in(const std::vector<double>& values, std::set<double
     const bool nines = (end <= -9 || end > 9 || (end == 9 && values.size() >= 20)) &&
                        fmt::format("{:.7g}", end).find_first_not_of("-9.") == std::string::npos;
     const bool repeats = std::ranges::count(values, end) > 1;
-    if (!repeats && !(nines && (end < -9 || end >= 99))) continue;
+    if (!repeats && (!nines || (end >= -9 && end < 99))) continue;
     codes.insert(end);
     const Spread rest(values, codes);
     if (nines ? rest.beyond(end) >= 1 || (end < 0 && rest.low >= 0) : rest.beyond(end) > 20 && end != 0) return end;
@@ -80,6 +80,7 @@ bool is_summary(const std::vector<FileColumn>& columns, std::size_t row) {
 
 [[noreturn]] void ask(const std::string& file, const FileColumns& table, std::size_t row, const std::string& question) {
   std::vector<std::string> firsts;
+  firsts.reserve(table.columns.size());
   for (const FileColumn& column : table.columns)
     firsts.push_back(
         fmt::format("{} = {}", column.name,

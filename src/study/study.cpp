@@ -55,6 +55,16 @@ std::vector<std::pair<std::string, const toml::node*>> entries(const toml::table
   return all;
 }
 
+/// The last quote of the TOML string that opens at `at`.
+std::size_t end_of_string(std::string_view text, std::size_t at) {
+  const char quote = text[at];
+  const std::string end(text.substr(at, 3) == std::string(3, quote) ? 3 : 1, quote);
+  for (at += end.size(); at < text.size() && !text.substr(at).starts_with(end); ++at)
+    at += quote == '"' && text[at] == '\\' ? 1U : 0U;
+  while (end.size() == 3 && at + 1 < text.size() && text[at + 1] == quote) ++at;
+  return at;
+}
+
 /// toml++ limits the nesting of values, but not that of dotted keys, which would overflow the stack.
 void check_nesting(std::string_view text, const std::string& file) {
   constexpr int most_dots = 100;
@@ -62,12 +72,7 @@ void check_nesting(std::string_view text, const std::string& file) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char letter = text[at];
     if (letter == '#') at = std::min(text.find('\n', at), text.size()) - 1;
-    if (letter == '"' || letter == '\'') {
-      const std::string end(text.substr(at, 3) == std::string(3, letter) ? 3 : 1, letter);
-      for (at += end.size(); at < text.size() && !text.substr(at).starts_with(end); ++at)
-        at += letter == '"' && text[at] == '\\' ? 1U : 0U;
-      while (end.size() == 3 && at + 1 < text.size() && text[at + 1] == letter) ++at;
-    }
+    if (letter == '"' || letter == '\'') at = end_of_string(text, at);
     dots = letter == '\n' || letter == ',' ? 0 : dots + (letter == '.' ? 1 : 0);
     if (dots <= most_dots) continue;
     throw InputError(fmt::format("{}:{}: keys are nested too deeply; a key has the form table.name", file,
@@ -98,6 +103,8 @@ toml::array values_in(const std::string& text) {
 std::string no_values(const std::string& key) { return "the sweep of " + key + " has no values; give at least one"; }
 
 struct TomlText {
+  std::string operator()(bool flag) const { return flag ? "true" : "false"; }
+
   std::string operator()(const std::string& text) const {
     std::ostringstream out;
     out << toml::toml_formatter(toml::value<std::string>(text), toml::format_flags::allow_unicode_strings);

@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 #include <span>
 
 #include "cogens/error.hpp"
@@ -85,7 +86,9 @@ class Sample {
             first_line,
             names(),
             text_,
-            header_.empty() ? 0 : width_ - header_.size() + unnamed,
+            header_.size() == width_                                                   ? unnamed
+            : header_.size() + 1 == width_ && !header_.empty() && begins_with_labels() ? 1
+                                                                                       : 0,
             marks_.decimal_commas(),
             header_line_};
   }
@@ -178,6 +181,15 @@ class Sample {
     return names;
   }
 
+  /// Text, or whole numbers that are all different.
+  [[nodiscard]] bool begins_with_labels() const {
+    std::set<std::string_view> seen;
+    return text_.front() || std::ranges::all_of(std::span(records_).subspan(first_), [&](const Record& row) {
+             return row.fields.size() != width_ ||
+                    (is_whole_number(row.fields.front()) && seen.insert(row.fields.front()).second);
+           });
+  }
+
   void take_header(std::size_t index) {
     header_ = names_in(records_[index]);
     header_line_ = records_[index].line;
@@ -187,6 +199,18 @@ class Sample {
     };
     if (header_.size() + 1 == width_ && std::ranges::all_of(std::span(records_).subspan(first_), is_blank_last))
       header_.emplace_back();
+  }
+
+  /// R has no name for its row labels, and rows may leave out their last cells.
+  [[nodiscard]] bool may_be_header(const Fields& names, std::size_t index, bool comment) const {
+    if (names.empty() || names.front().ends_with(':') || named(names) < named(header_)) return false;
+    if (named(names) < 2 && names.size() > 1 && !names.front().empty())
+      return false;  // a title, padded with empty cells
+    if (names.size() != width_ && (comment || !header_.empty())) return false;
+    if (names.size() < width_)
+      return names.size() + 1 == width_ && (records_[first_].fields.back().empty() || begins_with_labels());
+    return (could_name(names) || counts_columns(names)) &&
+           (names.size() == width_ || (delimiter_ != ' ' && index + 1 == first_));
   }
 
   void find_header() {
@@ -199,16 +223,7 @@ class Sample {
     for (std::size_t i = first_; i-- > 0;) {
       const Fields names = names_in(records_[i]);
       const bool comment = is_comment(records_[i], width_, true);
-      // R has no name for its row labels, and rows may leave out their last cells.
-      const bool nearly = header_.empty() && !comment &&
-                          (names.size() > width_
-                               ? delimiter_ != ' ' && i + 1 == first_
-                               : names.size() + 1 == width_ &&
-                                     (text_.front() || first_row.back().empty() || is_whole_number(first_row.front())));
-      const bool fits = !names.empty() && (names.size() == width_ || nearly) &&
-                        (could_name(names) || counts_columns(names) || names.size() < width_) &&
-                        (named(names) > 1 || names.size() == 1 || names.front().empty()) &&
-                        named(names) >= named(header_) && !names.front().ends_with(':');
+      const bool fits = may_be_header(names, i, comment);
       if (fits && (!comment || (header_.empty() && i + 1 == first_))) take_header(i);
       // Further header lines, such as units, stand directly below the names.
       const bool block_ends = i == 0 || records_[i - 1].line + 1 < records_[i].line || width_ == 1;
@@ -223,8 +238,8 @@ class Sample {
     std::ranges::copy_if(fields, std::back_inserter(numbers), is_number);
     const bool counts = counts_columns(fields);
     if (!counts && (numbers.size() < 2 || !std::ranges::all_of(numbers, is_year))) return false;
-    const auto last =
-        static_cast<std::size_t>(fields.rend() - std::find_if(fields.rbegin(), fields.rend(), is_number) - 1);
+    std::size_t last = fields.size() - 1;
+    while (last > 0 && !is_number(fields[last])) --last;
     return (counts && fields.front().empty()) ||
            std::ranges::none_of(std::span(records_).subspan(first_ + 1), [&](const Record& below) {
              return last < below.fields.size() && (counts ? is_whole_number : is_year)(below.fields[last]);
@@ -282,7 +297,7 @@ TableLayout find_layout(const std::string& file_name, std::string_view text, con
   }
   if (layout.header_line != reading.header_line.value_or(layout.header_line))
     throw InputError(fmt::format("{}:{}: data.header_line is a blank line; choose that of the names, or 0 for none",
-                                 file_name, *reading.header_line));
+                                 file_name, reading.header_line.value_or(0)));
   return layout;
 }
 

@@ -21,7 +21,7 @@ add_compile_options(-O1 -g1 ${sanitizers})
 add_link_options(${sanitizers})
 
 # The readers of tables, for every target that needs some of them.
-set(sources cell_text columns data_set delimited doubts npy_header npy_values records table_layout unicode)
+set(sources cell_text columns data_set delimited doubts npy_header npy_values parallel records table_layout unicode)
 list(TRANSFORM sources REPLACE ".+" "${root}/src/study/\\0.cpp")
 add_library(tables STATIC ${sources})
 

@@ -59,11 +59,13 @@ void append_in_order(std::vector<BasicBlock>& blocks, const std::vector<u32>& me
 template <class Visit>
 void for_each_operand(BasicBlock& block, const Visit& visit) {
   u32 position = 0;
-  for (Instruction& instruction : block.code) {  // NOLINT(misc-const-correctness): some visitors write
+  // NOLINTBEGIN(misc-const-correctness): some visitors write
+  for (Instruction& instruction : block.code) {
     for (Slot& slot : instruction.in) visit(slot, false, position);
     for (Slot& slot : instruction.out) visit(slot, true, position);
     ++position;
   }
+  // NOLINTEND(misc-const-correctness)
   visit(block.selector, false, position);
 }
 
