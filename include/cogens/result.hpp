@@ -241,6 +241,7 @@ struct Breakdown {
   std::string title, row_title;
   std::vector<std::string> rows;  ///< if there are none, the quantities are names as they stand
   std::vector<std::string> quantities;
+  bool operator==(const Breakdown&) const = default;
 };
 
 /// How to show a cell to people.
@@ -257,6 +258,8 @@ struct Layout {
   std::vector<std::string> sweep_metrics;  ///< further means for the table of a sweep
   /// For a share or a mean that is not over all agents, the flag in the rows of those that it is over.
   std::map<std::string, std::string> among;
+
+  bool operator==(const Layout&) const = default;
 };
 
 /// How narrow the 95% interval of the metric in `precision.metric` became.
@@ -312,6 +315,7 @@ struct Picture {
   std::string name;
   std::size_t width, height;
   std::vector<double> pixels = {};  ///< row by row
+  bool operator==(const Picture&) const = default;
 };
 
 /// One of `count` even slices of every cell's agents, counted from 0.
@@ -362,6 +366,14 @@ struct Result {
   [[nodiscard]] bool swept() const { return !sweep.empty() || !variants.empty(); }
   /// A cell's parameters, and its values of the `following` keys. The key `agents` is called `agents_asked`.
   [[nodiscard]] KeyValues labels(const CellResult& cell) const;
+};
+
+/// A result that holds only some of its `all` cells, from number `first` on. Its `run.seconds` is not yet final.
+struct SomeCells {
+  const Result& result;
+  std::size_t first, all;
+
+  static SomeCells whole(const Result& result) { return {result, 0, result.cells.size()}; }
 };
 
 /// The text of summary.json.

@@ -47,8 +47,9 @@ struct Options {
   std::function<void(const std::string&)> announce = {};
   /// Whether a learner's Python file may be run, to trace it. `resume`, `merge` and `replay` never do that.
   bool runs_python = true;
-  /// Whether the result has each cell's curves, which are most of a large sweep's memory. A folder has them either way.
-  bool keep_curves = true;
+  /// For sweeps too large to keep. This is given the cells in order, some at a time and without their curves, and the
+  /// result then has none. A folder has everything either way.
+  std::function<void(const SomeCells&)> take_cells = {};
 };
 
 Result run(const Study& study, const Options& options = {});

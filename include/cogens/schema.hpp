@@ -39,6 +39,7 @@ struct Column {
 
   [[nodiscard]] double decode(u32 word) const;
   [[nodiscard]] u32 encode(double value) const;
+  bool operator==(const Column&) const = default;
 };
 
 /// Collects the columns that an agent declares in its function `columns`. RecordWriter is what writes them.
@@ -54,6 +55,7 @@ struct ColumnList {
 struct PhaseSchema {
   u32 start, end;
   std::vector<u32> best_outcomes;  ///< none if each agent has its own
+  bool operator==(const PhaseSchema&) const = default;
 };
 
 struct Schema {
@@ -97,6 +99,7 @@ struct Schema {
   [[nodiscard]] u32 first_passed_column() const { return judged_at_end ? hash_column() - 1 : 0; }
   [[nodiscard]] u32 record_words() const { return first_own_column + static_cast<u32>(record.size()) + 2; }
   [[nodiscard]] u32 hash_column() const { return record_words() - 2; }
+  bool operator==(const Schema&) const = default;
 };
 
 }  // namespace cogens

@@ -80,7 +80,8 @@ struct Key {
 class Settings {
  public:
   /// Throws InputError for an unknown key or an unacceptable value.
-  Settings(const Study& study, std::vector<Key> keys, std::shared_ptr<Memo> memo = nullptr);
+  Settings(const Study& study, std::shared_ptr<const std::vector<Key>> keys, std::shared_ptr<Memo> memo);
+  Settings(const Study& study, std::vector<Key> keys);
 
   /// Shared with the study's other cells.
   [[nodiscard]] Memo& memo() const { return *memo_; }
@@ -137,7 +138,7 @@ class Settings {
   Parameter own_or(const std::string& name, double value);
 
   std::shared_ptr<Memo> memo_;
-  std::vector<Key> keys_;
+  std::shared_ptr<const std::vector<Key>> keys_;
   std::map<std::string, Study::Setting> given_;
   std::map<std::string, Value> read_;
   std::shared_ptr<Population> population_;

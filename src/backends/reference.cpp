@@ -11,7 +11,7 @@ using StepTracer = Tracer<ScalarLanes, OptionalReplay>;
 
 class Agents {
  public:
-  explicit Agents(const PreparedLearner& prepared) : prepared_(prepared) {}
+  explicit Agents(const Cell& cell) : cell_(cell) {}
 
   void run(PassKind kind, const Pass& pass) {
     if (kind == PassKind::start) agents_.resize(pass.stride);
@@ -25,14 +25,14 @@ class Agents {
         case PassKind::scan:  // a reference agent goes over its points by itself
           break;
         case PassKind::start:  // it also knows its later phases
-          if (pass.steps.from == 0) agent = prepared_.program.reference(number);
+          if (pass.steps.from == 0) agent = cell_.program.reference(number);
           break;
         case PassKind::advance:
           for (u32 n = pass.steps.from; n < pass.steps.to && agent->running(); ++n) step(*agent, n, tracer);
           out.put(agent->running() ? 1 : 0);
           break;
         case PassKind::observe:
-          put(prepared_.schema.curves, agent->observe(pass.steps.from), out);
+          put(cell_.schema->curves, agent->observe(pass.steps.from), out);
           tracer.record_curves(pass.steps.from, pass.out + position, pass.stride);
           break;
         case PassKind::finish:
@@ -61,8 +61,8 @@ class Agents {
     ReferenceTrace events;
     agent.step(n, tracer.listening() ? &events : nullptr);
     if (!tracer.begin(n)) return;
-    for (std::size_t i = 0; i < prepared_.schema.trace.size(); ++i)
-      tracer.put(prepared_.schema.trace[i].encode(events.row.at(i)));
+    for (std::size_t i = 0; i < cell_.schema->trace.size(); ++i)
+      tracer.put(cell_.schema->trace[i].encode(events.row.at(i)));
     for (const double pixel : events.pixels) tracer.paint(static_cast<float>(pixel));
     for (const double weight : events.hidden) tracer.reveal(static_cast<float>(weight));
   }
@@ -71,17 +71,17 @@ class Agents {
     const Figures figures = agent.record();
     const auto word = [&](const char* name) { return static_cast<u32>(figure(figures, name)); };
     RecordWriter<ScalarLanes> record{out, Hash<u32>({static_cast<u32>(number >> 32), static_cast<u32>(number)})};
-    record.put_outcome(word(prepared_.schema.judged_at_end ? "first_passed" : "outcome"), word("outcome"));
+    record.put_outcome(word(cell_.schema->judged_at_end ? "first_passed" : "outcome"), word("outcome"));
     record.put(word("time"));
     record.put(word("steps"));
-    for (const Column& column : prepared_.schema.record) {
+    for (const Column& column : cell_.schema->record) {
       if (column.hashed) record.hash(word_of(column, figures));
       record.put_unhashed(word_of(column, figures));
     }
     record.close();
   }
 
-  const PreparedLearner& prepared_;
+  const Cell& cell_;
   std::vector<std::unique_ptr<ReferenceAgent>> agents_;
 };
 
@@ -94,14 +94,14 @@ void run(PassKind kind, const Launch& launch) { launch.params<Params>(0).agents-
 
 }  // namespace
 
-BoundProgram bind(const PreparedLearner& prepared) {
+BoundProgram bind(const Cell& cell) {
   struct Owner {
     Agents agents;
     Params params{&agents};
 
-    explicit Owner(const PreparedLearner& of) : agents(of) {}
+    explicit Owner(const Cell& of) : agents(of) {}
   };
-  const auto owner = std::make_shared<Owner>(prepared);
+  const auto owner = std::make_shared<Owner>(cell);
   return {{&run, sizeof(Params), 0, 0, 1}, {owner, &owner->params}};
 }
 

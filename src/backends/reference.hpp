@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cogens/learner.hpp"
+#include "study/cell.hpp"
 
 namespace cogens {
 
@@ -14,8 +14,8 @@ struct BoundProgram {
 
 namespace reference {
 
-/// The learner's reference agents, for one segment on a HostEngine. The learner must outlive it.
-BoundProgram bind(const PreparedLearner& prepared);
+/// The learner's reference agents, for one segment on a HostEngine. The cell must outlive it.
+BoundProgram bind(const Cell& cell);
 
 }  // namespace reference
 }  // namespace cogens

@@ -25,6 +25,7 @@
 #include "io/text.hpp"
 #include "results/comparison.hpp"
 #include "results/comparison_section.hpp"
+#include "results/summary_json.hpp"
 #include "study/learner_file.hpp"
 
 namespace cogens::cli {
@@ -89,12 +90,20 @@ auto with_progress_bar(Options options, const Work& work) {
 
 /// Does what takes a while, ready to be interrupted, and prints its result.
 Result print_result(const Arguments& arguments, Options options, const std::function<Result(const Options&)>& work) {
-  options.keep_curves = false;
+  ProgressBar bar;
+  Report report;
+  SummaryWriter summary([](std::string_view text) { std::cout << text; }, threads_for(options));
   options.out = arguments.out;
   options.stop = &stop_requested;
   options.announce = [](const std::string& text) { std::cerr << printable(text) << '\n'; };
-  Result result = with_progress_bar(options, work);
-  std::cout << (arguments.json ? summary_json(result) : report(result)) << std::flush;
+  options.progress = [&](const Progress& progress) { bar.show(progress); };
+  options.take_cells = [&](const SomeCells& some) {
+    bar.clear();
+    arguments.json ? summary.add(some) : report.add(some);
+  };
+  Result result = work(options);
+  if (arguments.json) summary.finish(result);
+  std::cout << (arguments.json ? "" : report.take_text(result)) << std::flush;
   return result;
 }
 

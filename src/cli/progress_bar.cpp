@@ -5,6 +5,7 @@
 
 #include <cstdio>
 #include <iostream>
+#include <utility>
 
 #include "io/text.hpp"
 
@@ -12,8 +13,8 @@ namespace cogens::cli {
 
 ProgressBar::ProgressBar() : terminal_(isatty(STDERR_FILENO) != 0) {}
 
-ProgressBar::~ProgressBar() {
-  if (drawn_) static_cast<void>(std::fputs("\r\033[K", stderr));
+void ProgressBar::clear() {
+  if (std::exchange(drawn_, false)) static_cast<void>(std::fputs("\r\033[K", stderr));
 }
 
 void ProgressBar::show(const Progress& progress) {

@@ -8,11 +8,12 @@ namespace cogens::cli {
 class ProgressBar {
  public:
   ProgressBar();
-  ~ProgressBar();
+  ~ProgressBar() { clear(); }
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
 
   void show(const Progress& progress);
+  void clear();
 
  private:
   bool terminal_;

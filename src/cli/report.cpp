@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "cli/breakdown.hpp"
 #include "cli/sweep_lines.hpp"
@@ -17,29 +16,6 @@ namespace {
 constexpr std::size_t most_outcomes = 12;
 constexpr std::size_t most_bars = 16;
 constexpr double longest_bar = 40;
-
-std::uint64_t total(const Result& result, std::uint64_t CellResult::* count) {
-  std::uint64_t sum = 0;
-  for (const CellResult& cell : result.cells) sum += cell.*count;
-  return sum;
-}
-
-std::string heading(const Result& result) {
-  std::vector<std::string> chosen;
-  for (const auto& [key, value] : result.study) {
-    const auto* text = std::get_if<std::string>(&value);
-    if (key == "learner" && text != nullptr) chosen.push_back(*text);
-    if (std::ranges::count(result.cells.front().layout.heading_keys, key) > 0) {
-      chosen.push_back(fmt::format("{} {}", key.substr(key.rfind('.') + 1), text != nullptr ? *text : to_toml(value)));
-    }
-  }
-  if (result.swept())
-    chosen.push_back(fmt::format("{} cell{}", grouped(result.cells.size()), result.cells.size() == 1 ? "" : "s"));
-  if (const Shard shard = result.run.shard; shard.count > 1)
-    chosen.push_back(fmt::format("shard {}/{}", shard.index, shard.count));
-  return printable(fmt::format("{}: {} agents", fmt::join(chosen, ", "), grouped(total(result, &CellResult::agents)))) +
-         "\n";
-}
 
 std::string data_lines(const DataReport& data) {
   std::string text = printable(fmt::format("data: {} rows of {}; columns {}", grouped(data.rows), data.file,
@@ -180,35 +156,56 @@ std::string gap_lines(const std::vector<Gap>& gaps) {
              : text + fmt::format("  and {} more gaps, which --json lists\n", gaps.size() - most_gaps);
 }
 
-std::string run_lines(const Result& result) {
+}  // namespace
+
+std::string Report::heading(const Result& result) const {
+  std::vector<std::string> chosen;
+  for (const auto& [key, value] : result.study) {
+    const auto* text = std::get_if<std::string>(&value);
+    if (key == "learner" && text != nullptr) chosen.push_back(*text);
+    if (std::ranges::count(heading_keys_, key) > 0) {
+      chosen.push_back(fmt::format("{} {}", key.substr(key.rfind('.') + 1), text != nullptr ? *text : to_toml(value)));
+    }
+  }
+  if (result.swept()) chosen.push_back(fmt::format("{} cell{}", grouped(cells_), cells_ == 1 ? "" : "s"));
+  if (const Shard shard = result.run.shard; shard.count > 1)
+    chosen.push_back(fmt::format("shard {}/{}", shard.index, shard.count));
+  return printable(fmt::format("{}: {} agents", fmt::join(chosen, ", "), grouped(agents_))) + "\n";
+}
+
+std::string Report::run_lines(const Result& result) const {
   const RunInfo& run = result.run;
   const auto rate = [&](std::uint64_t count) {
     return with_prefix(count == 0 ? 0 : static_cast<double>(count) / run.simulation_seconds);
   };
   std::string text = fmt::format("{} ({}): {}, {}agents/s, {}steps/s, digest {:016x}\n", run.backend, run.device,
-                                 duration(run.seconds), rate(total(result, &CellResult::agents)),
-                                 rate(total(result, &CellResult::steps)), result.digest);
+                                 duration(run.seconds), rate(agents_), rate(steps_), result.digest);
   if (!run.choice.empty()) text += fmt::format("auto took {}: {}\n", run.backend, run.choice);
   if (!run.complete) text += gap_lines(run.gaps);
   return text;
 }
 
-}  // namespace
-
-std::string report(const Result& result) {
-  std::string text = heading(result);
-  std::set<std::string> told;
+void Report::add(const SomeCells& some) {
+  const Result& result = some.result;
+  if (some.first == 0) heading_keys_ = result.cells.front().layout.heading_keys;
+  const std::vector<const Section*> all = sections();
   for (const CellResult& cell : result.cells) {
     const std::string lines = cell.data ? data_lines(*cell.data) : "";
-    if (told.insert(lines).second) text += lines;
+    if (told_.insert(lines).second) data_lines_ += lines;
+    if (result.swept()) sweep_.add(sweep_row(result, cell, cells_, all));
+    if (!result.swept() && cell.agents > 0) findings_ = measured_lines(cell) + explained_lines(cell);
+    ++cells_;
+    agents_ += cell.agents;
+    steps_ += cell.steps;
   }
-  if (result.swept()) {
-    text += "\n" + sweep_lines(result);
-    for (const Section* section : sections()) text += section->sweep_text(result);
-  } else if (const CellResult& cell = result.cells.front(); cell.agents > 0) {
-    text += measured_lines(cell) + explained_lines(cell);
-  }
-  return text + "\n" + run_lines(result);
+  if (!result.swept()) return;
+  for (const Section* section : all) findings_ += section->sweep_text(result);
+}
+
+std::string Report::take_text(const Result& result) {
+  std::string text = heading(result) + data_lines_;
+  if (result.swept()) text += "\n" + sweep_.take_text() + sweep_legend;
+  return text + findings_ + "\n" + run_lines(result);
 }
 
 }  // namespace cogens::cli

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "results/section.hpp"
-
 namespace cogens::cli {
 namespace {
 
@@ -36,8 +34,10 @@ void add_shares(const CellResult& cell, CsvRow& row) {
     row.add("reward prefers", printable(fmt::format("{:.40}", fmt::to_string(fmt::join(cell.reward_prefers, " or ")))));
 }
 
-CsvRow row_of(const Result& result, std::size_t index, const std::vector<const Section*>& all) {
-  const CellResult& cell = result.cells[index];
+}  // namespace
+
+CsvRow sweep_row(const Result& result, const CellResult& cell, std::size_t index,
+                 const std::vector<const Section*>& all) {
   CsvRow row{{"cell"}, {fmt::to_string(index)}};
   for (const auto& [key, value] : result.labels(cell)) row.add(key, value_text(value));
   row.add("agents", grouped(cell.agents));
@@ -49,16 +49,6 @@ CsvRow row_of(const Result& result, std::size_t index, const std::vector<const S
   for (const std::string& name : cell.layout.sweep_metrics) row.add(name, with_interval(cell.metric(name)));
   for (const Section* section : all) section->add_sweep_columns(cell, row);
   return row;
-}
-
-}  // namespace
-
-std::string sweep_lines(const Result& result) {
-  const auto table =
-      table_of(result.cells.size(), [&, all = sections()](std::size_t index) { return row_of(result, index, all); });
-  return aligned(table) +
-         "  Intervals are at 95%. A time is the converged agents' mean. --json and --out give every figure with its\n"
-         "  uncertainty. Cells share random numbers, so their errors are correlated.\n";
 }
 
 }  // namespace cogens::cli

@@ -5,45 +5,12 @@
 #include <cmath>
 #include <span>
 
+#include "ensemble/pacer.hpp"
 #include "results/trial_rows.hpp"
 #include "statistics/passages.hpp"
 
 namespace cogens {
 namespace {
-
-/// Chooses how many steps each pass takes, which changes the speed and nothing else.
-///
-/// An agent that stops idles its lane for the rest of the pass. If a share h of agents stop each step, a pass of n
-/// steps wastes h n / 2 of its work and spends `cost` / n on refilling, which is least at n = √(2 cost / h).
-class Pacer {
- public:
-  Pacer(const Program& program, bool stops, double refill)
-      : stops_(stops), cost_(refill / program.step_cost), longest_(std::max(shortest, 4096 / program.step_cost)) {}
-
-  [[nodiscard]] Steps next(u32 from, u32 limit) const {
-    // No pass outlasts a quarter of the time so far, since agents may begin to stop at any moment.
-    const double best = std::min(std::sqrt(2 * cost_ * exposure_ / std::max(stopped_, 1e-9)), from / 4.0);
-    const auto length = static_cast<u64>(stops_ ? std::clamp(best, shortest, longest_) : longest_);
-    const u64 to = (from + length) / 4 * 4;  // a block of random words serves four steps
-    return {from, to + length / 2 < limit ? static_cast<u32>(to) : limit};
-  }
-
-  /// The most steps in a pass, which is also the most points in a scan.
-  [[nodiscard]] u32 longest() const { return static_cast<u32>(longest_); }
-
-  void record(Steps steps, Advanced told) {
-    exposure_ = exposure_ / 2 + 1.0 * (told.running + told.stopped) * (steps.to - steps.from);
-    stopped_ = stopped_ / 2 + told.stopped;
-  }
-
- private:
-  static constexpr double shortest = 16;
-
-  bool stops_;
-  double cost_;
-  double longest_;                     // so that an interruption is noticed soon
-  double exposure_ = 0, stopped_ = 0;  // recent agent-steps, and the stops among them
-};
 
 /// Each group's estimate is the product of its stages' factors.
 class GroupEstimates {
@@ -78,7 +45,7 @@ class BatchRun {
         pacer_(cell_->program, cell_->program.stops || splits(), refill),
         running_(batch.count),
         watched_(batch.count),
-        settled_(cell_->schema.curves.size()) {
+        settled_(cell_->schema->curves.size()) {
     if (batch.part != Part::pilot) marks_ = splits() ? std::span(cell_->rare().stages) : cell_->marks;
   }
 
@@ -195,7 +162,7 @@ class BatchRun {
   /// Returns the steps that `advanced` could not tell.
   u64 finished(Records records) {
     Tally& tally = batch_->tally;
-    assert(records.sums.size() == cell_->schema.record_words() && (running_ == 0 || step_ == horizon()));
+    assert(records.sums.size() == cell_->schema->record_words() && (running_ == 0 || step_ == horizon()));
     tally.agents = batch_->count;
     for (const Sums& sums : records.sums) tally.record.emplace_back(sums);
     tally_passages(*cell_, records.passages, tally);
@@ -252,7 +219,7 @@ class BatchRun {
       if (++kept.count <= examples_kept) kept.examples.push_back({agent, digest_in(record)});
       for (const Analysis& analysis : cell_->analyses) {
         if (analysis.read_record && batch_->part == Part::plain)
-          analysis.read_record(cell_->schema, agent, record, tally);
+          analysis.read_record(*cell_->schema, agent, record, tally);
       }
     }
   }
@@ -396,7 +363,7 @@ BoundProgram bind_program(const Cell& cell, Part part, std::optional<Target> tar
 }
 
 Signature signature_of(const Cell& cell, Part part, const Kernels& kernels) {
-  const Schema& schema = cell.schema;
+  const Schema& schema = *cell.schema;
   return {kernels,
           static_cast<u32>(schema.outcomes.size()),
           schema.record_words(),

@@ -22,8 +22,8 @@ constexpr double longest_probe_seconds = 0.005;
 
 double agents_left(const Plan& plan, const Ledger& ledger, Shard shard, std::size_t index) {
   const Cell& cell = plan.outline(index);
-  const u64 done =
-      ledger.empty() ? 0 : ledger[index][Part::plain].tally.agents + ledger[index][Part::split].tally.agents;
+  const CellLedger own = index < ledger.size() ? ledger.read(index) : CellLedger{};
+  const u64 done = own[Part::plain].tally.agents + own[Part::split].tally.agents;
   return static_cast<double>(cell.agents + (cell.program.rare ? cell.rare().agents : 0)) / shard.count -
          static_cast<double>(done);
 }
@@ -36,7 +36,7 @@ double typical_seconds(const Program& program) {
 
 /// Most agents stop long before the horizon, which only running a few can tell. Nothing if they take too long.
 std::optional<double> probed_seconds(const Plan& plan, std::size_t index, const Backend& cpu) {
-  if (!plan.resident(index) || !cpu.target_for(plan.outline(index))) return std::nullopt;
+  if (!plan.is_at_hand(index) || !cpu.target_for(plan.outline(index))) return std::nullopt;
   HostEngine engine;
   Job job{0, false, {{static_cast<u32>(index), Part::plain, 0, probe_agents}}};
   double seconds = 0;
@@ -54,8 +54,9 @@ bool cpu_finishes_first(const Plan& plan, const Ledger& ledger, Shard shard, con
   double agents = 0;
   double seconds = 0;
   for (std::size_t index = 0; index < plan.size(); ++index) {
-    agents += agents_left(plan, ledger, shard, index);
-    seconds += agents_left(plan, ledger, shard, index) * typical_seconds(plan.outline(index).program);
+    const double left = agents_left(plan, ledger, shard, index);
+    agents += left;
+    seconds += left * typical_seconds(plan.outline(index).program);
   }
   // Given the time for one agent on a CPU. A GPU takes as long for a few agents as for all that it can hold.
   const auto cpu_is_sooner = [&](double each) {

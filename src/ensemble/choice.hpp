@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/backend.hpp"
-#include "statistics/ledger.hpp"
+#include "results/ledger.hpp"
 #include "study/plan.hpp"
 
 namespace cogens {

@@ -41,7 +41,7 @@ Ensemble ClaimRunner::run(const std::string& name, const std::vector<std::string
   study.set("seed", static_cast<std::int64_t>(seed_)).set("curves.enabled", false);
   for (const std::string& change : changes) study.assign(change);
   Cell cell = resolve(study);
-  Ensemble ensemble{{}, cell.schema, {}};
+  Ensemble ensemble{{}, *cell.schema, {}};
   const BatchSink keep = [&](const Batch& batch) {
     for (u32 slot = 0; slot < batch.count && ensemble.records.size() < most_records; ++slot)
       ensemble.records.push_back(batch.record(slot));

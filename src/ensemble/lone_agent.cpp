@@ -3,7 +3,7 @@
 namespace cogens {
 
 LoneAgent::LoneAgent(const Cell& cell, std::optional<Target> target, u64 agent, Trace* trace)
-    : prepared_(cell), agent_(agent), bound_(bind_program(cell, Part::plain, target)) {
+    : cell_(cell), agent_(agent), bound_(bind_program(cell, Part::plain, target)) {
   Signature signature = signature_of(cell, Part::plain, bound_.kernels);
   signature.trials = {};
   engine_.load({signature, {segment_of(cell, bound_, agent, 1)}});
@@ -16,7 +16,7 @@ void LoneAgent::start() {
 }
 
 u32 LoneAgent::end_of_phase() const {
-  return std::min(prepared_.program.horizon, bound_.later_tasks.empty() ? ~0U : bound_.later_tasks.front().start);
+  return std::min(cell_.program.horizon, bound_.later_tasks.empty() ? ~0U : bound_.later_tasks.front().start);
 }
 
 void LoneAgent::change_task() {
@@ -46,11 +46,10 @@ std::vector<u32> LoneAgent::finish(const std::function<void()>& tick) {
     advance(4096);
     if (tick) tick();
   }
-  while (end_of_phase() < prepared_.program.horizon) change_task();  // for an agent that has failed
+  while (end_of_phase() < cell_.program.horizon) change_task();  // for an agent that has failed
   scan(Scan::Before::finish);
-  std::vector<u32> record =
-      engine_.finish({{1, {prepared_.program.horizon, prepared_.program.horizon}}}, true).front().words;
-  if (prepared_.program.judge) record[outcome_column] = prepared_.program.judge(agent_, record);
+  std::vector<u32> record = engine_.finish({{1, {cell_.program.horizon, cell_.program.horizon}}}, true).front().words;
+  if (cell_.program.judge) record[outcome_column] = cell_.program.judge(agent_, record);
   return record;
 }
 

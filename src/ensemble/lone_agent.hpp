@@ -17,7 +17,7 @@ class LoneAgent {
   /// It runs on `target`, or on the reference if there is none. The cell, and any trace, must outlive it.
   LoneAgent(const Cell& cell, std::optional<Target> target, u64 agent, Trace* trace = nullptr);
 
-  [[nodiscard]] bool running() const { return running_ && step_ < prepared_.program.horizon; }
+  [[nodiscard]] bool running() const { return running_ && step_ < cell_.program.horizon; }
   [[nodiscard]] u32 step() const { return step_; }
   /// Takes at most this many steps.
   void advance(u32 steps);
@@ -33,7 +33,7 @@ class LoneAgent {
   /// Returns the number of rounds.
   u32 scan(Scan::Before before);
 
-  const PreparedLearner& prepared_;
+  const Cell& cell_;
   u64 agent_;
   u32 step_ = 0;
   bool running_ = true;

@@ -2,12 +2,12 @@
 #include <list>
 
 #include "cogens/device/float_environment.hpp"
+#include "ensemble/conclusion.hpp"
 #include "ensemble/migration.hpp"
 #include "ensemble/runner.hpp"
 #include "ensemble/same_program.hpp"
 #include "io/reject.hpp"
 #include "results/codec.hpp"
-#include "results/comparison.hpp"
 
 namespace cogens {
 namespace {
@@ -37,19 +37,17 @@ class Merger {
       rows = scratch_.emplace_back(fs::temp_directory_path()).path();
       migrate(plan_, saved, options_, rows);
     }
-    for (std::size_t index = 0; index < plan_.size(); ++index) add_cell(folder, index, state.ledger[index]);
+    for (std::size_t index = 0; index < plan_.size(); ++index)
+      all_.ledger.change(index, [&](CellLedger& ours) { add_cell(folder, index, state.ledger.read(index), ours); });
     if (plan_.rows() != AgentRows::none) add_rows(RowIndex(rows, format_, state.rows, host_.tick), state.ledger);
     absorb(all_.run, state.run);
     all_shards_ = ++folders_ == state.shard.count;
   }
 
   Result finish(const fs::path& out) {
-    for (CellLedger& cell : all_.ledger) cell.settled &= all_shards_;
-    if (out.empty()) {
-      Result result = results_of(plan_, all_, options_, nullptr);
-      compare_variants(result, {});
-      return result;
-    }
+    for (std::size_t index = 0; index < plan_.size() && !all_shards_; ++index)
+      all_.ledger.change(index, [](CellLedger& cell) { cell.settled = false; });
+    if (out.empty()) return conclude(plan_, all_, options_, {});
     // Until all the rows are in place, the new folder's checkpoint has nothing done.
     Checkpoint state = fresh_state(plan_, {});
     state.run = {all_.run.backend, "", "", false, 0, 0};
@@ -61,9 +59,7 @@ class Merger {
     });
     state = std::move(all_);
     folder.write_checkpoint();
-    Result result = results_of(plan_, state, options_, &folder);
-    folder.write_results(result);
-    return result;
+    return conclude(plan_, state, options_, {&folder});
   }
 
  private:
@@ -96,8 +92,7 @@ class Merger {
            *change);
   }
 
-  void add_cell(const fs::path& folder, std::size_t index, const CellLedger& theirs) {
-    CellLedger& ours = all_.ledger[index];
+  void add_cell(const fs::path& folder, std::size_t index, const CellLedger& theirs, CellLedger& ours) const {
     ours.settled = theirs.settled && (ours.settled || folders_ == 0);
     if (theirs[Part::pilot].tally.agents > ours[Part::pilot].tally.agents) ours[Part::pilot] = theirs[Part::pilot];
     for (const Part part : {Part::plain, Part::split}) {

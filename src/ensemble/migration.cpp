@@ -19,15 +19,15 @@ bool has_other_rows(const Schema& schema, const Tally& tally) {
 }
 
 bool is_outdated(const Plan& plan, const Ledger& ledger, std::size_t cell) {
-  const Schema& schema = plan.outline(cell).schema;
+  const Schema& schema = *plan.outline(cell).schema;
   return judged_otherwise(schema) ||
-         (plan.rows() != AgentRows::none && has_other_rows(schema, ledger[cell][Part::plain].tally));
+         (plan.rows() != AgentRows::none && has_other_rows(schema, ledger.read(cell)[Part::plain].tally));
 }
 
 void check_same_agents(const Plan& plan, const SavedStudy& saved, const Ledger& again) {
   for (std::size_t cell = 0; cell < plan.size(); ++cell) {
     for (const Part part : all_parts) {
-      if (again[cell][part].tally.digest() == saved.state.ledger[cell][part].tally.digest()) continue;
+      if (again.read(cell)[part].tally.digest() == saved.state.ledger.read(cell)[part].tally.digest()) continue;
       reject("{}the agents of {} are not those of this program; use the one that wrote it", plan.place(cell),
              saved.folder.string());
     }
@@ -56,14 +56,14 @@ void migrate(const Plan& plan, SavedStudy& saved, const Options& options, const 
   }
   Ledger ledger = old;
   for (std::size_t cell = 0; cell < plan.size(); ++cell) {
-    if (rows || is_outdated(plan, old, cell)) ledger[cell].accounts = {};
+    if (rows || is_outdated(plan, old, cell)) ledger.change(cell, [](CellLedger& own) { own.accounts = {}; });
   }
   Options same_agents = options;
   if (saved.state.run.backend == "reference") same_agents.backend = "reference";
   const Backend backend = choose_backend(plan, same_agents);
   ThreadPool pool(plan, backend);
   Schedule schedule(plan, ledger, backend, pool.workers(), [&](u32 cell, Part part) {
-    return ledger[cell][part].done.spans.empty() ? old[cell][part].done.spans : std::vector<Span>();
+    return ledger.read(cell)[part].done.spans.empty() ? old.read(cell)[part].done.spans : std::vector<Span>();
   });
   run_schedule(plan, schedule, pool, options, sink);
   if (options.stop != nullptr && *options.stop) throw Interrupted();
@@ -83,7 +83,7 @@ void migrate_in_place(const Plan& plan, SavedStudy& saved, const Options& option
     put_in_place(scratch.path() / folder_format::agents, saved.folder / folder_format::agents);
     std::filesystem::remove(saved.folder / folder_format::open_agents);
   }
-  write_whole(saved.folder / folder_format::checkpoint, checkpoint_bytes(saved.state));
+  save_checkpoint(saved.folder / folder_format::checkpoint, saved.state);
 }
 
 }  // namespace cogens

@@ -18,13 +18,13 @@ AgentPath path_of(const Cell& cell, std::optional<Target> target, u64 number, u3
       allow_stopping();
     }
     const std::vector<Sums> state = agent.observe(agent.step());
-    for (std::size_t i = 0; i < cell.schema.curves.size(); ++i) {
-      const Column& column = cell.schema.curves[i];
+    for (std::size_t i = 0; i < cell.schema->curves.size(); ++i) {
+      const Column& column = cell.schema->curves[i];
       path.curves[column.name].push_back(column.decode(static_cast<u32>(state[i].sum)));
     }
     if (!agent.running()) break;
   }
-  path.outcome = cell.schema.outcomes[agent.finish()[outcome_column]];
+  path.outcome = cell.schema->outcomes[agent.finish()[outcome_column]];
   return path;
 }
 

@@ -72,7 +72,7 @@ Replay replay(const std::filesystem::path& folder, u64 agent, std::ostream& csv,
   const DefaultFloatEnvironment environment;
   const StoredRun stored(folder);
   const Cell resolved = resolve(stored.study(cell));
-  Schema schema = resolved.schema;
+  Schema schema = *resolved.schema;
   if (!with_state || resolved.program.self_paced) schema.curves.clear();  // the latter's are not by step
   const std::optional<u64> expected = stored.agent_digest(cell, resolved, agent);
   const std::optional<Target> target = replay_target(stored.backend(), resolved.program);

@@ -31,8 +31,9 @@ void check_extension(const Plan& old, const Plan& extended, const Checkpoint& st
     reject("{} is a shard, which cannot be extended; merge the shards first", old.folder().string());
   for (std::size_t index = 0; index < old.size(); ++index) {
     const Cell& cell = extended.outline(index);
+    const CellLedger ledger = state.ledger.read(index);
     for (const Part part : {Part::plain, Part::split}) {
-      const u64 done = state.ledger[index][part].done.end();
+      const u64 done = ledger[part].done.end();
       if (done == 0 || done <= (part == Part::plain ? cell.agents : cell.rare().agents)) continue;
       reject("{}{} agents have already run, so {} cannot be less", old.place(index), done,
              part == Part::plain ? "agents" : "rare.agents");
@@ -74,8 +75,9 @@ Result resume(const std::filesystem::path& folder, const Study& changes, const O
     auto extended = std::make_unique<const Plan>(changed, folder, host_threads(options));
     check_extension(*plan, *extended, state);
     for (std::size_t index = 0; index < plan->size(); ++index) {
-      CellLedger& ledger = state.ledger[index];
-      ledger.settled = asks_no_more(plan->outline(index), extended->outline(index), ledger, state.shard);
+      state.ledger.change(index, [&](CellLedger& ledger) {
+        ledger.settled = asks_no_more(plan->outline(index), extended->outline(index), ledger, state.shard);
+      });
     }
     plan = std::move(extended);
     state.study = plan->study();
@@ -84,7 +86,7 @@ Result resume(const std::filesystem::path& folder, const Study& changes, const O
   check_study_file(folder);
   std::set<std::string> checked;
   for (std::size_t index = 0; index < plan->size(); ++index) {
-    const auto& learner = std::get<std::string>(*find_value(plan->outline(index).keys, "learner"));
+    const auto& learner = std::get<std::string>(*plan->keys(index).find("learner"));
     if (checked.insert(learner).second) check_python_file(learner, plan->outline(index).program);
   }
   check_same_program(*plan, saved, host_threads(options).tick);

@@ -4,10 +4,9 @@
 #include <unistd.h>
 
 #include "ensemble/cluster.hpp"
+#include "ensemble/conclusion.hpp"
 #include "ensemble/simulate.hpp"
-#include "results/comparison.hpp"
-#include "results/tables.hpp"
-#include "statistics/summary.hpp"
+#include "io/reject.hpp"
 
 namespace cogens {
 namespace {
@@ -57,61 +56,6 @@ void announce_trials(const Plan& plan, const Checkpoint& state, const Options& o
   if (options.announce) options.announce(format.description(agents));
 }
 
-KeyValues common_keys(const Plan& plan) {
-  KeyValues common = plan.outline(0).keys;
-  for (std::size_t index = 1; index < plan.size(); ++index) {
-    std::erase_if(common, [&](const auto& entry) {
-      const Value* value = find_value(plan.outline(index).keys, entry.first);
-      return value == nullptr || *value != entry.second;
-    });
-  }
-  return common;
-}
-
-void describe_sweep(const Plan& plan, Result& result) {
-  const Study& study = plan.study();
-  for (const Study::Variant& variant : study.variants()) result.variants.push_back(variant.name);
-  std::size_t span = plan.size() / std::max<std::size_t>(study.variants().size(), 1);
-  for (const Study::Axis& axis : study.axes()) {
-    span /= axis.values.size();
-    std::vector<Value>& values = result.sweep.emplace_back(axis.key, std::vector<Value>()).second;
-    for (std::size_t i = 0; i < axis.values.size(); ++i)
-      values.push_back(*find_value(result.cells[i * span].parameters, axis.key));
-  }
-}
-
-std::vector<std::string> following_keys(const Plan& plan) {
-  const Study& study = plan.study();
-  std::vector<std::string> keys;
-  std::map<std::string, const Value*> first_seen;
-  const auto add = [&](const std::string& key) {
-    if (std::ranges::count(keys, key) == 0 && std::ranges::count(study.axes(), key, &Study::Axis::key) == 0)
-      keys.push_back(key);
-  };
-  for (const Study::Variant& variant : study.variants()) {
-    for (const auto& [key, setting] : variant.changes) add(key);
-  }
-  for (std::size_t index = 0; index < plan.size(); ++index) {
-    for (const auto& [key, value] : plan.outline(index).keys) {
-      if (*first_seen.try_emplace(key, &value).first->second != value) add(key);
-    }
-  }
-  return keys;
-}
-
-std::vector<Gap> gaps_in(const Plan& plan, const Checkpoint& state) {
-  std::vector<Gap> gaps;
-  for (std::size_t index = 0; index < plan.size(); ++index) {
-    const Cell& cell = plan.outline(index);
-    for (const Part part : all_parts) {
-      const u64 first = part == Part::plain ? cell.first_agent : 0;
-      for (const Span& span : state.ledger[index].missing(cell, part, state.shard))
-        gaps.push_back({index, name_of(part), first + span.from, first + span.to});
-    }
-  }
-  return gaps;
-}
-
 /// Runs what a study still lacks, and writes its results.
 class Runner {
  public:
@@ -136,6 +80,7 @@ class Runner {
       folder_.emplace(std::move(*reopened), plan, state_, host_threads(options).tick);
       return;
     }
+    if (options.take_cells) schedule_.forget_curves();
     // The differences between variants are paired through the rows.
     const bool compared = plan.study().variants().size() > 1 && rows_to_come(plan, state_) <= most_agents_with_rows;
     if ((options.keep_agents || compared) && plan.rows() != AgentRows::none) memory_.emplace(plan);
@@ -146,17 +91,11 @@ class Runner {
     try {
       simulate();
       if (folder_) folder_->write_checkpoint();
-      Result result = results_of(plan_, state_, options_, folder_ ? &*folder_ : nullptr);
-      result.run.choice = backend_.choice;
-      result.run.seconds = before_.seconds + seconds_since(start_);
-      if (memory_) result.agents_npy = memory_->take();
+      std::string agents_npy = memory_ ? memory_->take() : "";
+      Result result = conclude(plan_, state_, options_,
+                               {folder_ ? &*folder_ : nullptr, agents_npy, backend_.choice, [&] { return seconds(); }});
+      if (options_.keep_agents) result.agents_npy = std::move(agents_npy);
       if (trials_) result.trials_npy = trials_->take();
-      if (folder_) {
-        folder_->write_results(result);
-      } else {
-        compare_variants(result, rows_in_memory(result.agents_npy));
-        if (!options_.keep_agents) result.agents_npy = std::string();
-      }
       return result;
     } catch (const std::runtime_error& error) {
       if (!folder_) throw;
@@ -166,12 +105,14 @@ class Runner {
   }
 
  private:
+  [[nodiscard]] double seconds() const { return before_.seconds + seconds_since(start_); }
+
   void simulate() {
     BatchSink sink;
     if (memory_ || (folder_ && plan_.rows() != AgentRows::none)) sink = [&](const Batch& batch) { keep_rows(batch); };
     const Clock::time_point begun = Clock::now();
     run_schedule(plan_, schedule_, *pool_, options_, sink, [&] {
-      state_.run.seconds = before_.seconds + seconds_since(start_);
+      state_.run.seconds = seconds();
       state_.run.simulation_seconds = before_.simulation_seconds + seconds_since(begun);
       state_.run.kernel_seconds = before_.kernel_seconds + pool_->effort().kernel_seconds / pool_->workers();
       if (folder_ && folder_->checkpoint_due()) folder_->write_checkpoint();
@@ -210,15 +151,6 @@ class Runner {
   std::optional<ArrayInMemory<TrialFormat>> trials_;
 };
 
-CellResult result_of(const Plan& plan, std::size_t index, const CellLedger& ledger, const KeyValues& common) {
-  const bool has_run = ledger[Part::plain].tally.agents > 0;  // if not, its tables need not be built again
-  CellResult cell = has_run ? summarise(*plan.load(index), ledger) : summarise(plan.outline(index), ledger);
-  cell.parameters = plan.parameters(index);
-  std::ranges::copy_if(plan.outline(index).keys, std::back_inserter(cell.study),
-                       [&](const auto& entry) { return find_value(common, entry.first) == nullptr; });
-  return cell;
-}
-
 }  // namespace
 
 HostThreads host_threads(const Options& options) {
@@ -248,35 +180,6 @@ void absorb(RunInfo& all, const RunInfo& run) {
 Result run_missing(const Plan& plan, Checkpoint state, const Options& options, Clock::time_point start,
                    std::optional<FolderLock> reopened) {
   return Runner(plan, std::move(state), options, start, std::move(reopened)).run();
-}
-
-Result results_of(const Plan& plan, const Checkpoint& state, const Options& options, ResultsFolder* folder) {
-  Result result{common_keys(plan), 0, state.run, std::vector<CellResult>(plan.size())};
-  constexpr std::size_t at_once = 512;  // cells, whose curves are then in memory
-  for (std::size_t first = 0; first < plan.size(); first += at_once) {
-    std::vector<std::string> lines(std::min(at_once, plan.size() - first));
-    parallel_for(lines.size(), {threads_for(options)}, [&](std::size_t i) {
-      CellResult& cell = result.cells[first + i] = result_of(plan, first + i, state.ledger[first + i], result.study);
-      if (folder != nullptr) lines[i] = curve_lines(first + i, cell);
-      if (options.keep_curves) return;
-      cell.curves = std::vector<CurvePoint>();
-      if (cell.theory) cell.theory->curves = std::vector<CurvePoint>();
-    });
-    if (folder != nullptr) folder->add_curves(fmt::to_string(fmt::join(lines, "")));
-  }
-  // Each cell has its own odd factor, so that the digest tells the cells apart. That of cell 0 is 1.
-  for (u64 index = 0; index < plan.size(); ++index)
-    result.digest += result.cells[index].digest * (1 + index * 0x9E3779B97F4A7C16U);
-  describe_sweep(plan, result);
-  result.following = following_keys(plan);
-  for (const Section* section : sections()) section->compare_cells(result);
-  result.files = plan.files();
-  if (plan.outline(0).trials.steps > 0) result.trials = TrialFormat(plan).info(state.ledger);
-  result.study_toml = study_text(plan, folder != nullptr ? Paths::of_copies : Paths::as_given);
-  result.run.shard = state.shard;
-  result.run.gaps = gaps_in(plan, state);
-  result.run.complete = result.run.gaps.empty();
-  return result;
 }
 
 }  // namespace cogens

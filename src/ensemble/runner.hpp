@@ -3,7 +3,6 @@
 
 #include "ensemble/worker_pool.hpp"
 #include "results/folder.hpp"
-#include "results/study_text.hpp"
 
 namespace cogens {
 
@@ -19,8 +18,5 @@ void absorb(RunInfo& all, const RunInfo& run);
 /// Runs what `state` lacks. The folder is the reopened one or else a new one at `options.out`, if there is either.
 Result run_missing(const Plan& plan, Checkpoint state, const Options& options, Clock::time_point start,
                    std::optional<FolderLock> reopened = std::nullopt);
-
-/// The curves go to the folder, if there is one. The result's study then names the folder's copies of its files.
-Result results_of(const Plan& plan, const Checkpoint& state, const Options& options, ResultsFolder* folder);
 
 }  // namespace cogens

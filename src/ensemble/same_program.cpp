@@ -11,8 +11,10 @@ void check_same_program(const Plan& plan, const SavedStudy& saved, const std::fu
   constexpr int most_replayed = 8;  // of each learner
   std::map<Value, int> replayed;
   for (std::size_t index = 0; index < plan.size(); ++index) {
-    int& count = replayed[*find_value(plan.outline(index).keys, "learner")];
-    for (const auto& [outcome, found] : saved.state.ledger[index][Part::plain].tally.outcomes) {
+    int& count = replayed[*plan.keys(index).find("learner")];
+    if (count == most_replayed) continue;
+    const CellLedger ledger = saved.state.ledger.read(index);
+    for (const auto& [outcome, found] : ledger[Part::plain].tally.outcomes) {
       for (std::size_t i = 0; i < std::min<std::size_t>(2, found.examples.size()) && count < most_replayed;
            ++i, ++count) {
         const Example& example = found.examples[i];

@@ -29,7 +29,7 @@ void check_summary(const SavedStudy& saved, const StoredRun& summary, const Plan
   if (summary.cells() != plan.size()) throw changed(fmt::format("{} cells", summary.cells()));
   for (std::size_t index = 0; index < plan.size(); ++index) {
     for (const auto& [key, value] : summary.keys(index)) {
-      const Value* ours = find_value(plan.outline(index).keys, key);
+      const Value* ours = plan.keys(index).find(key);
       if (may_change(key) || is_file_key(key) || key == "data.columns" || (ours != nullptr && *ours == value)) continue;
       if (shown(&value) != shown(ours)) throw changed(fmt::format("{} = {:.100}", key, shown(&value)));
     }
@@ -51,7 +51,8 @@ SavedStudy::SavedStudy(fs::path path) : folder(std::move(path)) {
   if (!state.from_format_1) return;
   state.study = folder_format::as_meant(state.study, 1, summary ? summary->common_keys() : KeyValues());
   // Format 1 planned fewer agents for the precision of a mean.
-  for (CellLedger& cell : state.ledger) cell.settled = summary && summary->complete();
+  for (std::size_t index = 0; index < state.ledger.size(); ++index)
+    state.ledger.change(index, [&](CellLedger& cell) { cell.settled = summary && summary->complete(); });
 }
 
 void SavedStudy::check(const Plan& plan) const {
@@ -64,10 +65,11 @@ void SavedStudy::check(const Plan& plan) const {
   u64 rows = 0;
   for (std::size_t index = 0; index < plan.size(); ++index) {
     const Cell& cell = plan.outline(index);
+    const CellLedger ledger = state.ledger.read(index);
     // Such tallies of format 1 lack a column, and the migration replaces them.
-    if (!(state.from_format_1 && cell.schema.judged_at_end) && !state.ledger[index].fits(cell))
+    if (!(state.from_format_1 && cell.schema->judged_at_end) && !ledger.fits(cell))
       throw folder_format::damaged(folder / folder_format::checkpoint, "its statistics are not of its study");
-    if (plan.rows() != AgentRows::none) rows += state.ledger[index][Part::plain].tally.agents;
+    if (plan.rows() != AgentRows::none) rows += ledger[Part::plain].tally.agents;
   }
   if (rows != state.rows.rows)
     throw folder_format::damaged(folder / folder_format::checkpoint, "it miscounts the rows");
@@ -84,8 +86,8 @@ std::optional<std::string> difference(const Plan& a, const Plan& b, bool (*ignor
       !std::ranges::equal(a.study().variants(), b.study().variants(), {}, &Study::Variant::name, &Study::Variant::name))
     return "their sweeps or variants";
   for (std::size_t index = 0; index < a.size(); ++index) {
-    const KeyValues& ours = a.outline(index).keys;
-    const KeyValues& theirs = b.outline(index).keys;
+    const KeyValues ours = a.keys(index).all();
+    const KeyValues theirs = b.keys(index).all();
     if (ours == theirs) continue;
     std::set<std::string> changes;  // some may only follow from others, so all are told
     for (const KeyValues* keys : {&ours, &theirs}) {

@@ -18,8 +18,9 @@ u64 round_up(u64 a, u64 unit) { return ceil_div(a, unit) * unit; }
 Schedule::Schedule(const Plan& plan, Ledger& ledger, const Backend& backend, Shard shard, unsigned workers,
                    std::optional<Part> only)
     : Schedule(plan, ledger, backend, workers, [&plan, &ledger, shard, only](u32 cell, Part part) {
-        return part == only.value_or(part) ? ledger[cell].missing(plan.outline(cell), part, shard)
-                                           : std::vector<Span>();
+        if (part != only.value_or(part)) return std::vector<Span>();
+        return ledger.look_at(cell,
+                              [&](const CellLedger& own) { return own.missing(plan.outline(cell), part, shard); });
       }) {}
 
 Schedule::Schedule(const Plan& plan, Ledger& ledger, const Backend& backend, unsigned workers, Missing missing)
@@ -59,7 +60,7 @@ Schedule::Cut Schedule::cut(const Opening& opening, const Extent& extent) const 
   const JobLimits& limits = target ? backend_.limits : reference_limits;
   const Signature signature = signature_of(cell, opening.part, bind_program(cell, opening.part, target).kernels);
   const u64 group = cell.group_of(opening.part);
-  const MemoryNeed need(signature, cell.program.tables.size());
+  const MemoryNeed need(signature, plan_.table_rows(opening.cell));
   const u64 room = limits.bytes_with(signature.kernels);
   // A CPU's limit keeps a batch in its cache, which large tables leave anyway.
   const u64 fitting = need.agents_within(target == Target::cuda ? room : room + need.fixed);
@@ -76,7 +77,7 @@ Schedule::Cut Schedule::cut(const Opening& opening, const Extent& extent) const 
   const u64 agents = extent.to - opening.from;
   u64 batch = std::min(agents, round_up(ceil_div(agents, ceil_div(agents, job)), unit));
   if (backend_.limits.asked > 0) batch = std::min(batch, round_up(backend_.limits.asked, group));
-  const bool shares = limits.batches > 1 && group == 1 && plan_.resident(opening.cell);
+  const bool shares = limits.batches > 1 && group == 1 && plan_.is_at_hand(opening.cell);
   return {batch, job, need.bytes(batch), shares ? std::optional(signature) : std::nullopt};
 }
 
@@ -108,13 +109,21 @@ std::vector<Batch> Schedule::take_job() {
 }
 
 void Schedule::enter(const Batch& batch) {
-  Account& account = ledger_.at(batch.cell)[batch.part];
+  Account& account = ledger_.open(batch.cell)[batch.part];
   assert(account.done.missing(batch.span()) == std::vector{batch.span()} && batch.tally.agents == batch.count);
   account.tally.merge(batch.tally);
   account.done.add(batch.span());
   entered_ += batch.count;
   pending_[batch.cell] -= batch.count;
-  if (pending_[batch.cell] == 0) note_outstanding(open(batch.cell));
+  if (pending_[batch.cell] > 0) return;
+  note_outstanding(open(batch.cell));
+  if (pending_[batch.cell] > 0) return;
+  if (!keeps_curves_ && plan_.outline(batch.cell).schema->marks.empty()) {
+    Tally& tally = ledger_.open(batch.cell)[Part::plain].tally;
+    tally.marks.clear();
+    tally.arrivals.clear();
+  }
+  ledger_.close(batch.cell);
 }
 
 }  // namespace cogens

@@ -23,6 +23,8 @@ class Schedule {
   [[nodiscard]] bool has_job() const { return !open_.empty(); }
   std::vector<Batch> take_job();
   void enter(const Batch& batch);
+  /// From now on, a cell that is complete loses its curves, unless its analyses need them.
+  void forget_curves() { keeps_curves_ = false; }
 
   /// The agents that were missing at the start, and those that have been found to be wanted since.
   [[nodiscard]] double agents() const { return agents_; }
@@ -59,6 +61,7 @@ class Schedule {
   std::map<Opening, Extent> open_;
   std::vector<u64> pending_;  ///< by cell: agents that are open or out
   double agents_ = 0, entered_ = 0;
+  bool keeps_curves_ = true;
 };
 
 }  // namespace cogens

@@ -20,9 +20,10 @@ class ReorderBuffer {
     std::size_t bytes = 0;
     for (const Batch& batch : batches) {
       const Cell& cell = plan_.outline(batch.cell);
-      bytes += Bins::count * sizeof(u64) + cell.marks.size() * cell.schema.curves.size() * sizeof(Moments) +
-               (with_words ? std::size_t{batch.count} * (cell.schema.record_words() + cell.trials.words()) * sizeof(u32)
-                           : 0);
+      bytes +=
+          Bins::count * sizeof(u64) + cell.marks.size() * cell.schema->curves.size() * sizeof(Moments) +
+          (with_words ? std::size_t{batch.count} * (cell.schema->record_words() + cell.trials.words()) * sizeof(u32)
+                      : 0);
     }
     sizes_.push_back(bytes);
     bytes_ += bytes;
@@ -90,7 +91,7 @@ Ledger simulate(const Plan& plan, const Backend& backend, const Options& options
 
 Tally simulate(const Cell& cell, const Options& options, const BatchSink& sink, Part part) {
   const Plan plan(std::vector<Cell>{cell});
-  return simulate(plan, choose_backend(plan, options), options, sink, part).front()[part].tally;
+  return simulate(plan, choose_backend(plan, options), options, sink, part).read(0)[part].tally;
 }
 
 }  // namespace cogens

@@ -81,7 +81,7 @@ class Twins {
   /// Twins that have parted are two draws from one distribution, so in each column either is as likely to be the
   /// larger.
   [[nodiscard]] Check compare_ensembles() const {
-    const Schema& schema = cell_.schema;
+    const Schema& schema = *cell_.schema;
     for (u32 index = 0; index < schema.hash_column(); ++index) {
       double lead = 0;
       double differing = 0;
@@ -110,8 +110,8 @@ class Twins {
     if (parted && cell_.agents < 30) return {name, Check::Status::skipped, "there are too few agents to compare"};
     const double errors = parted ? beyond_chance : 2;
     for (std::size_t mark = 0; mark < cell_.marks.size(); ++mark) {
-      for (std::size_t i = 0; i < cell_.schema.curves.size(); ++i) {
-        const Column& curve = cell_.schema.curves[i];
+      for (std::size_t i = 0; i < cell_.schema->curves.size(); ++i) {
+        const Column& curve = cell_.schema->curves[i];
         if (curve.type == Column::Type::label) continue;
         const Estimate a = estimate(fast_.tally.mark(mark).quantities[i], cell_.agents, curve);
         const Estimate b = estimate(exact_.tally.mark(mark).quantities[i], cell_.agents, curve);
@@ -136,8 +136,8 @@ class Twins {
     };
     int traced = 0;
     int matching = 0;
-    for (u64 i = 0; i < std::min(cell_.agents, most_traced) && !cell_.schema.pictures.empty(); ++i) {
-      if (!follows(cell_.schema, fast_.records[i], exact_.records[i])) continue;
+    for (u64 i = 0; i < std::min(cell_.agents, most_traced) && !cell_.schema->pictures.empty(); ++i) {
+      if (!follows(*cell_.schema, fast_.records[i], exact_.records[i])) continue;
       std::array<Trace, 2> traces;
       LoneAgent(cell_, Target::portable, cell_.first_agent + i, traces.data()).finish();
       LoneAgent(cell_, std::nullopt, cell_.first_agent + i, &traces[1]).finish();
@@ -155,7 +155,7 @@ class Twins {
   [[nodiscard]] u64 count_matching(const RecordedRun& run) const {
     u64 matching = 0;
     for (std::size_t i = 0; i < run.records.size(); ++i)
-      matching += follows(cell_.schema, run.records[i], exact_.records[i]) ? 1U : 0U;
+      matching += follows(*cell_.schema, run.records[i], exact_.records[i]) ? 1U : 0U;
     return matching;
   }
 

@@ -38,7 +38,7 @@ Check shares_launches(const std::string& name, const Cell& cell, const Options& 
   const Plan plan(cells);
   Backend backend = choose_backend(plan, options);
   backend.workers.resize(1);
-  const Tally tally = simulate(plan, backend, options)[1][Part::plain].tally;
+  const Tally tally = simulate(plan, backend, options).read(1)[Part::plain].tally;
   return {name, tally == expected.tally ? Check::Status::passed : Check::Status::failed,
           fmt::format("digest {:016x}", tally.digest())};
 }

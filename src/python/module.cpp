@@ -108,7 +108,13 @@ nb::bytes file_of(const Result& result, const std::string& name) {
                   : name == "summary.json" ? summary_json(result)
                   : name == "cells.csv"    ? cells_csv(result)
                   : name == "curves.csv"   ? curves_csv(result)
-                                           : analysis_csv(result, name));
+                                           : analysis_csv(SomeCells::whole(result), name));
+}
+
+/// For a result that Python will read from its folder.
+Options without_cells(Options options) {
+  options.take_cells = [](const SomeCells& /*some*/) {};
+  return options;
 }
 
 void bind_runs(nb::module_& module) {
@@ -148,14 +154,16 @@ void bind_runs(nb::module_& module) {
       WithoutGil());
 
   module.def("run", [](const Study& study, const Options& options, const nb::callable& progress) {
-    return watched(options, progress, [&](const Options& all) { return run(study, all); });
+    return watched(options, progress,
+                   [&](const Options& all) { return run(study, all.out.empty() ? all : without_cells(all)); });
   });
-  module.def("resume",
-             [](const Path& folder, const Study& changes, const Options& options, const nb::callable& progress) {
-               watched(options, progress, [&](const Options& all) { return resume(folder, changes, all); });
-             });
   module.def(
-      "merge", [](const std::vector<Path>& folders, const Options& options) { merge(folders, options); }, WithoutGil());
+      "resume", [](const Path& folder, const Study& changes, const Options& options, const nb::callable& progress) {
+        watched(options, progress, [&](const Options& all) { return resume(folder, changes, without_cells(all)); });
+      });
+  module.def(
+      "merge", [](const std::vector<Path>& folders, const Options& options) { merge(folders, without_cells(options)); },
+      WithoutGil());
   module.def("reproduce", [](double seconds, u64 seed, Options options, const nb::callable& progress) {
     options.progress = [&](const Progress& state) { tell(progress, state); };
     const nb::gil_scoped_release release;

@@ -44,7 +44,7 @@ struct Source {
 };
 
 std::vector<Source> sources_of(const Cell& cell) {
-  const Schema& schema = cell.schema;
+  const Schema& schema = *cell.schema;
   std::vector<Source> sources{{"outcome", Type::outcome, outcome_column}};
   if (!schema.time_name.empty()) sources.push_back({schema.time_name, Type::real, time_column});
   sources.push_back({"steps_run", Type::word, steps_column});
@@ -107,7 +107,7 @@ std::string AgentRowFormat::npy_header(u64 agents) const {
 
 std::string AgentRowFormat::npy_rows(const RecordBlock& block) const {
   const Cell& cell = plan_.outline(block.cell);
-  const Schema& schema = cell.schema;
+  const Schema& schema = *cell.schema;
   const std::vector<Source> sources = sources_of(cell);
   std::string bytes(row_bytes_ * block.count, '\0');
   const auto word = [&](u32 column, u32 slot) { return block.words[std::size_t{column} * block.count + slot]; };
@@ -154,7 +154,7 @@ std::string AgentRowFormat::csv_rows(std::string_view npy_rows) const {
       if (field.type == Type::digest) {
         fmt::format_to(out, FMT_COMPILE("0x{:016x}\n"), load<u64>(at));
       } else if (field.type == Type::outcome) {
-        const Schema& schema = plan_.outline(key(&npy_rows.front()).cell).schema;
+        const Schema& schema = *plan_.outline(key(&npy_rows.front()).cell).schema;
         fmt::format_to(out, FMT_COMPILE("{},"), csv_text(schema.outcomes.at(load<u32>(at))));
       } else if (field.type != Type::real) {
         fmt::format_to(out, FMT_COMPILE("{},"),

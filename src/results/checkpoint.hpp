@@ -1,7 +1,7 @@
 // All that `resume` and `merge` need of a results folder, besides its input files and the agents' rows.
 #pragma once
 
-#include "statistics/ledger.hpp"
+#include "results/ledger.hpp"
 
 namespace cogens {
 
@@ -23,6 +23,9 @@ struct Checkpoint {
 
 /// A line with the format's version, the checkpoint as codec.hpp writes it, and a hash of both.
 std::string checkpoint_bytes(const Checkpoint& checkpoint);
+
+/// Replaces the file with those bytes, in one step.
+void save_checkpoint(const std::filesystem::path& file, const Checkpoint& checkpoint);
 
 /// `file` is for messages. Throws InputError.
 Checkpoint parse_checkpoint(const std::filesystem::path& file, std::string_view bytes);

@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "results/format.hpp"
-#include "statistics/ledger.hpp"
+#include "statistics/cell_ledger.hpp"
 
 namespace cogens {
 

@@ -54,22 +54,24 @@ class ComparisonSection final : public Section {
 
   [[nodiscard]] std::string text(const CellResult& /*cell*/) const override { return ""; }
 
+  [[nodiscard]] bool needs_all_cells(const Result& result) const override { return result.variants.size() > 1; }
+
   [[nodiscard]] std::string sweep_text(const Result& result) const override {
-    std::vector<CsvRow> rows;
+    TextTable table;
     for (std::size_t index = 0; index < result.cells.size(); ++index) {
       const CellResult& cell = result.cells[index];
       if (!cell.comparison) continue;
-      CsvRow& row =
-          rows.emplace_back(CsvRow{{"cell", "less cell"}, {fmt::to_string(index), fmt::to_string(cell.comparison->a)}});
+      CsvRow row{{"cell", "less cell"}, {fmt::to_string(index), fmt::to_string(cell.comparison->a)}};
       for (const std::string& name : headlines(cell)) {
         const auto found = std::ranges::find(cell.comparison->differences, name, &Difference::name);
         if (found != cell.comparison->differences.end()) row.add(printable(name), difference_text(*found));
       }
+      table.add(std::move(row));
     }
-    if (rows.empty()) return "";
+    if (table.empty()) return "";
     return printable(fmt::format("Differences from the variant {}, with their 95% intervals", result.variants.front()))
                .insert(0, "\n") +
-           "\n" + aligned(table_of(rows.size(), [&](std::size_t i) { return rows[i]; }));
+           "\n" + table.take_text();
   }
 
   void add_sentences(const Json& /*cell*/, Sentences& /*sentences*/) const override {}

@@ -6,7 +6,6 @@
 #include "io/files.hpp"
 #include "io/hash.hpp"
 #include "io/reject.hpp"
-#include "results/comparison.hpp"
 #include "results/format.hpp"
 #include "results/section.hpp"
 
@@ -146,22 +145,41 @@ void ResultsFolder::write_checkpoint() {
   const Clock::time_point start = Clock::now();
   if (trials_) trials_->sync();
   if (rows_) state_.rows = rows_->sync();
-  write_whole(path() / folder_format::checkpoint, checkpoint_bytes(state_));
+  save_checkpoint(path() / folder_format::checkpoint, state_);
   const Clock::time_point end = Clock::now();
   next_checkpoint_ = end + std::max<Clock::duration>(shortest_checkpoint_period, 100 * (end - start));
 }
 
-void ResultsFolder::add_curves(std::string_view lines) {
-  (curves_ ? *curves_ : curves_.emplace(path() / "curves.csv")).write(lines);
+OutputFile& ResultsFolder::growing(const std::string& name) {
+  return growing_.try_emplace(name, path() / name).first->second;
 }
 
-void ResultsFolder::write_results(Result& result) {
-  if (rows_ && trials_) {
+RowReader ResultsFolder::commit_rows() {
+  if (!rows_) return {};
+  if (trials_) {
     trials_->commit(*rows_);
-  } else if (rows_) {
+  } else {
     rows_->commit();
   }
-  compare_variants(result, rows_ ? rows_in_file(path() / folder_format::agents) : RowReader());
+  return rows_in_file(path() / folder_format::agents);
+}
+
+void ResultsFolder::add_curves(std::string_view lines) { growing("curves.csv").write(lines); }
+
+void ResultsFolder::add_cells(const SomeCells& some, unsigned threads) {
+  cells_.add(some);
+  for (const Section* section : sections()) {
+    const std::string text = analysis_csv(some, section->file(), !growing_.contains(section->file()));
+    if (!text.empty()) growing(section->file()).write(text);
+  }
+  if (!summary_)
+    summary_.emplace([this](std::string_view text) { growing(folder_format::summary).write(text); }, threads);
+  summary_->add(some);
+}
+
+void ResultsFolder::finish(const Result& result) {
+  cells_.write([&](std::string_view text) { growing("cells.csv").write(text); });
+  if (summary_) summary_->finish(result);
   // A user may have put a study file of their own in a folder that had none.
   const fs::path study = path() / "study.toml";
   if (!fs::exists(study) || File(study, File::Mode::read).read(0, study_mark.size()) == study_mark)
@@ -171,13 +189,10 @@ void ResultsFolder::write_results(Result& result) {
     if (before.find(fmt::format(R"("digest": "{:016x})", result.digest)) == std::string::npos || state_.from_format_1)
       fs::remove(path() / "report.html");
   }
-  write_whole(path() / "cells.csv", cells_csv(result));
-  if (curves_) curves_->commit();
-  for (const Section* section : sections()) {
-    if (const std::string text = analysis_csv(result, section->file()); !text.empty())
-      write_whole(path() / section->file(), text);
+  for (auto& [name, file] : growing_) {
+    if (name != folder_format::summary) file.commit();
   }
-  write_whole(path() / folder_format::summary, summary_json(result));
+  growing(folder_format::summary).commit();
 }
 
 }  // namespace cogens

@@ -4,6 +4,8 @@
 #include <chrono>
 #include <memory>
 
+#include "results/comparison.hpp"
+#include "results/summary_json.hpp"
 #include "results/trial_file.hpp"
 
 namespace cogens {
@@ -57,14 +59,17 @@ class ResultsFolder {
   [[nodiscard]] bool checkpoint_due() const { return std::chrono::steady_clock::now() >= next_checkpoint_; }
   void write_checkpoint();
 
-  /// Takes the `curve_lines` of every cell in turn, before `write_results`.
+  /// The rest write the files that follow from the last checkpoint, and are called in this order. The first returns a
+  /// reader of the rows.
+  RowReader commit_rows();
+  /// The `curve_lines` of every cell in turn.
   void add_curves(std::string_view lines);
-
-  /// Writes the files that follow from the last checkpoint, and first gives the result the differences between its
-  /// variants, which need the rows. summary.json appears last.
-  void write_results(Result& result);
+  void add_cells(const SomeCells& some, unsigned threads);
+  /// summary.json appears last.
+  void finish(const Result& result);
 
  private:
+  OutputFile& growing(const std::string& name);
   void check_space() const;
   void open_trials(const RowIndex& rows, const std::function<void()>& tick);
 
@@ -74,7 +79,9 @@ class ResultsFolder {
   AgentRowFormat format_;
   std::optional<RowWriter> rows_;
   std::optional<TrialWriter> trials_;
-  std::optional<OutputFile> curves_;
+  std::map<std::string, OutputFile> growing_;  ///< by name
+  CellsTable cells_;
+  std::optional<SummaryWriter> summary_;
   std::chrono::steady_clock::time_point next_checkpoint_;
 };
 

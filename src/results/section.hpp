@@ -21,6 +21,8 @@ class Section {
  public:
   virtual ~Section() = default;
 
+  /// Whether `compare_cells` or `sweep_text` has anything to do for a study like this, whose cells are still to come.
+  [[nodiscard]] virtual bool needs_all_cells(const Result& /*result*/) const { return false; }
   /// Sets what depends on several cells.
   virtual void compare_cells(Result& /*result*/) const {}
 

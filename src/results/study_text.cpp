@@ -44,7 +44,7 @@ std::string study_text(const Plan& plan, Paths paths) {
   for (auto [key, setting] : plan.study().settings()) {
     const Value* resolved = nullptr;
     for (std::size_t index = 0; index < plan.size() && resolved == nullptr; ++index)
-      resolved = find_value(plan.outline(index).keys, key);
+      resolved = plan.keys(index).find(key);
     if (resolved == nullptr) continue;  // it lapsed
     if (std::holds_alternative<std::string>(*resolved) && !std::holds_alternative<std::string>(setting.value))
       setting.value = setting.bare_word.value_or("");

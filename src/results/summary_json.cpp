@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "results/findings.hpp"
+#include "io/parallel.hpp"
 #include "results/format.hpp"
 
 namespace cogens {
@@ -64,6 +64,16 @@ Json to_json(const RunInfo& run) {
 
 std::string dumped(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace); }
 
+/// Each line after a line break, as deep as a cell lies.
+std::string indented(std::string_view lines) {
+  std::string text;
+  for (std::size_t from = 0, end = 0; end != std::string_view::npos; from = end + 1) {
+    end = lines.find('\n', from);
+    text.append("\n    ").append(lines.substr(from, end - from));
+  }
+  return text;
+}
+
 }  // namespace
 
 Json time_json(const TimeMetric& time) {
@@ -118,7 +128,7 @@ Json cell_json(const CellResult& cell, const std::vector<const Section*>& all) {
   return json;
 }
 
-std::string summary_json(const Result& result) {
+Findings& SummaryWriter::begin(const Result& result, std::size_t cells) {
   Json json{{"format", folder_format::version}, {"study", to_json(result.study)}};
   if (result.swept()) {
     json["sweep"] = Json::object();
@@ -132,24 +142,39 @@ std::string summary_json(const Result& result) {
   if (const std::optional<TrialsInfo>& trials = result.trials)
     json["trials"] = {{"columns", trials->columns}, {"steps", trials->steps}, {"checksum", hex(trials->checksum)}};
   json["digest"] = hex(result.digest);
-  json["run"] = to_json(result.run);
-
-  // The cells are written one at a time, since a tree of them all would take many times the text's memory.
   std::string text = dumped(json);
-  text.replace(text.size() - 2, 2, ",\n  \"cells\": [");
-  Findings findings(json, result.cells.size());
+  write_(text.replace(text.size() - 2, 2, ",\n  \"cells\": ["));
+  json["run"] = to_json(result.run);
+  return findings_.emplace(json, cells);
+}
+
+void SummaryWriter::add(const SomeCells& some) {
+  constexpr std::size_t at_once = 128;  // a cell's tree takes many times the memory of its text
+  Findings& findings = findings_ ? *findings_ : begin(some.result, some.all);
   const std::vector<const Section*> all = sections();
-  for (const CellResult& cell : result.cells) {
-    text += &cell == result.cells.data() ? "\n    " : ",\n    ";
-    const Json tree = cell_json(cell, all);
-    findings.add(tree);
-    const std::string own = dumped(tree);
-    for (std::size_t from = 0, end = 0; end != std::string::npos; from = end + 1) {
-      end = own.find('\n', from);
-      text.append(own, from, end - from).append(end == std::string::npos ? "" : "\n    ");
-    }
+  for (std::size_t done = 0; done < some.result.cells.size(); done += at_once) {
+    std::vector<Json> trees(std::min(at_once, some.result.cells.size() - done));
+    std::vector<std::string> texts(trees.size());
+    parallel_for(trees.size(), {threads_}, [&](std::size_t i) {
+      trees[i] = cell_json(some.result.cells[done + i], all);
+      texts[i] = (some.first + done + i == 0 ? "" : ",") + indented(dumped(trees[i]));
+    });
+    for (const Json& tree : trees) findings.add(tree);
+    write_(fmt::to_string(fmt::join(texts, "")));
   }
-  return text.append("\n  ],").append(dumped({{"findings", findings.sentences()}}).substr(1)).append("\n");
+}
+
+void SummaryWriter::finish(const Result& result) {
+  const Findings& findings = findings_ ? *findings_ : begin(result, 0);
+  write_("\n  ]," + dumped({{"run", to_json(result.run)}, {"findings", findings.sentences()}}).substr(1) + "\n");
+}
+
+std::string summary_json(const Result& result) {
+  std::string text;
+  SummaryWriter writer([&](std::string_view more) { text += more; }, 1);
+  writer.add(SomeCells::whole(result));
+  writer.finish(result);
+  return text;
 }
 
 }  // namespace cogens

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
-#include <unordered_map>
 
 #include "results/section.hpp"
 
@@ -18,8 +17,7 @@ std::string csv_value(const Value& value) {
   return text != nullptr ? csv_text(*text) : list ? csv_text(to_toml(value)) : to_toml(value);
 }
 
-CsvRow row_of(const Result& result, std::size_t index, const std::vector<const Section*>& all) {
-  const CellResult& cell = result.cells[index];
+CsvRow row_of(const Result& result, const CellResult& cell, std::size_t index, const std::vector<const Section*>& all) {
   CsvRow row;
   row.add("cell", fmt::to_string(index));
   for (const auto& [key, value] : result.labels(cell)) row.add(key, csv_value(value));
@@ -62,28 +60,48 @@ void CsvRow::add(const std::string& name, const Estimate& estimate) {
 
 std::string csv_number(double value) { return std::isnan(value) ? "" : fmt::to_string(value); }
 
-std::vector<std::vector<std::string>> table_of(std::size_t count, const std::function<CsvRow(std::size_t)>& row_at) {
-  std::unordered_map<std::string, std::size_t> positions;
-  std::vector<std::vector<std::string>> table(count + 1);
-  for (std::size_t index = 0; index < count; ++index) {
-    CsvRow row = row_at(index);
-    for (std::size_t i = 0; i < row.names.size(); ++i) {
-      const auto [position, added] = positions.try_emplace(row.names[i], table[0].size());
-      if (added) table[0].push_back(row.names[i]);
-      table[index + 1].resize(table[0].size());
-      table[index + 1][position->second] = std::move(row.values[i]);
-    }
+std::vector<std::string> TableColumns::arranged(CsvRow row) {
+  std::vector<std::string> values(names_.size());
+  for (std::size_t i = 0; i < row.names.size(); ++i) {
+    const auto [position, added] = positions_.try_emplace(row.names[i], names_.size());
+    if (added) names_.push_back(row.names[i]);
+    values.resize(names_.size());
+    values[position->second] = std::move(row.values[i]);
   }
-  for (std::vector<std::string>& row : table) row.resize(table[0].size());
-  return table;
+  return values;
+}
+
+std::string TextTable::take_text() {
+  rows_.front() = columns_.names();
+  for (std::vector<std::string>& row : rows_) row.resize(columns_.names().size());
+  return aligned(std::exchange(*this, {}).rows_);
+}
+
+void CellsTable::add(const SomeCells& some) {
+  const std::vector<const Section*> all = sections();
+  for (const CellResult& cell : some.result.cells) {
+    const std::vector<std::string> values = columns_.arranged(row_of(some.result, cell, lines_.size(), all));
+    lines_.push_back({fmt::to_string(fmt::join(values, ",")), values.size()});
+  }
+}
+
+void CellsTable::write(const TextSink& write) const {
+  constexpr std::size_t piece = 1 << 20;
+  std::vector<std::string> header = columns_.names();
+  std::ranges::transform(header, header.begin(), csv_text);
+  std::string text = fmt::format("{}\n", fmt::join(header, ","));
+  for (const Line& line : lines_) {
+    text.append(line.text).append(header.size() - line.columns, ',').push_back('\n');
+    if (text.size() >= piece) write(std::exchange(text, {}));
+  }
+  write(text);
 }
 
 std::string cells_csv(const Result& result) {
-  auto table =
-      table_of(result.cells.size(), [&, all = sections()](std::size_t index) { return row_of(result, index, all); });
-  std::ranges::transform(table[0], table[0].begin(), csv_text);
+  CellsTable table;
+  table.add(SomeCells::whole(result));
   std::string text;
-  for (const auto& row : table) text += fmt::format("{}\n", fmt::join(row, ","));
+  table.write([&](std::string_view more) { text += more; });
   return text;
 }
 
@@ -106,13 +124,14 @@ std::string curves_csv(const Result& result) {
   return text;
 }
 
-std::string analysis_csv(const Result& result, const std::string& file) {
+std::string analysis_csv(const SomeCells& some, const std::string& file, bool with_header) {
+  const Result& result = some.result;
   std::string text;
   for (const Section* section : sections()) {
     for (std::size_t index = 0; index < result.cells.size() && section->file() == file; ++index) {
       for (const CsvRow& row : section->rows(result.cells[index])) {
-        if (text.empty()) text = fmt::format("cell,{}\n", fmt::join(row.names, ","));
-        text += fmt::format("{},{}\n", index, fmt::join(row.values, ","));
+        if (text.empty() && with_header) text = fmt::format("cell,{}\n", fmt::join(row.names, ","));
+        text += fmt::format("{},{}\n", some.first + index, fmt::join(row.values, ","));
       }
     }
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <unordered_map>
 
 #include "cogens/result.hpp"
 #include "io/text.hpp"
@@ -25,16 +26,56 @@ struct CsvRow {
   void add(const std::string& name, const Estimate& estimate);
 };
 
-/// The header, and then `count` rows. A row that lacks a column is empty there.
-std::vector<std::vector<std::string>> table_of(std::size_t count, const std::function<CsvRow(std::size_t)>& row_at);
+using TextSink = std::function<void(std::string_view)>;
 
-/// Cells that lack a column are empty there.
+/// The columns of a table, which are those of all its rows.
+class TableColumns {
+ public:
+  /// A row's values in the order of the columns so far. It is empty in those that it lacks.
+  std::vector<std::string> arranged(CsvRow row);
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+
+ private:
+  std::unordered_map<std::string, std::size_t> positions_;
+  std::vector<std::string> names_;
+};
+
+/// A table for the terminal.
+class TextTable {
+ public:
+  void add(CsvRow row) { rows_.push_back(columns_.arranged(std::move(row))); }
+  [[nodiscard]] bool empty() const { return rows_.size() == 1; }
+  /// The header and the rows, aligned.
+  std::string take_text();
+
+ private:
+  TableColumns columns_;
+  std::vector<std::vector<std::string>> rows_{1};  ///< the first is for the header
+};
+
+/// cells.csv. Its header is known only once all the cells are.
+class CellsTable {
+ public:
+  void add(const SomeCells& some);
+  void write(const TextSink& write) const;
+
+ private:
+  struct Line {
+    std::string text;
+    std::size_t columns;
+  };
+
+  TableColumns columns_;
+  std::vector<Line> lines_;
+};
+
 std::string cells_csv(const Result& result);
 std::string curves_csv(const Result& result);
 /// One cell's part of that. Cell 0 has the header.
 std::string curve_lines(std::size_t index, const CellResult& cell);
 
-/// The file that an analysis has by this name, such as proof.csv. It is empty if no cell has that analysis.
-std::string analysis_csv(const Result& result, const std::string& file);
+/// These cells' part of the file that an analysis has by this name, such as proof.csv. It is empty if none of them has
+/// that analysis.
+std::string analysis_csv(const SomeCells& some, const std::string& file, bool with_header = true);
 
 }  // namespace cogens

@@ -33,7 +33,7 @@ void convert(const Column& column, std::span<u32> words, std::size_t stride) {
 }  // namespace
 
 u64 complete_trials(const Cell& cell, std::span<const u32> steps, std::span<u32> trials) {
-  const std::vector<Column> columns = trial_columns(cell.schema, cell.trials);
+  const std::vector<Column> columns = trial_columns(*cell.schema, cell.trials);
   u64 sum = 0;
   for (std::size_t agent = 0; agent < steps.size(); ++agent) {
     const std::span<u32> own = trials.subspan(agent * cell.trials.words(), cell.trials.words());
@@ -47,7 +47,7 @@ u64 complete_trials(const Cell& cell, std::span<const u32> steps, std::span<u32>
 }
 
 TrialFormat::TrialFormat(const Plan& plan)
-    : columns_(trial_columns(plan.outline(0).schema, plan.outline(0).trials)), steps_(plan.outline(0).trials.steps) {}
+    : columns_(trial_columns(*plan.outline(0).schema, plan.outline(0).trials)), steps_(plan.outline(0).trials.steps) {}
 
 std::string TrialFormat::npy_header(u64 agents) const {
   std::vector<std::pair<std::string, std::string>> fields;
@@ -59,7 +59,8 @@ std::string TrialFormat::npy_header(u64 agents) const {
 TrialsInfo TrialFormat::info(const Ledger& ledger) const {
   TrialsInfo found{{}, steps_, 0};
   for (const Column& column : columns_) found.columns.push_back(column.name);
-  for (const CellLedger& cell : ledger) found.checksum += cell[Part::plain].tally.trial_sum;
+  for (std::size_t cell = 0; cell < ledger.size(); ++cell)
+    found.checksum += ledger.read(cell)[Part::plain].tally.trial_sum;
   return found;
 }
 

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "statistics/ledger.hpp"
+#include "results/ledger.hpp"
 #include "study/plan.hpp"
 
 namespace cogens {

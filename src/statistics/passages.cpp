@@ -35,13 +35,13 @@ std::size_t mark_after(std::span<const u32> marks, u32 time) {
 }
 
 bool reports_arrivals(const Cell& cell) {
-  return cell.curves && !cell.schema.time_name.empty() && !cell.program.self_paced &&
-         cell.schema.outcomes.size() <= most_outcomes_with_curves;
+  return cell.curves && !cell.schema->time_name.empty() && !cell.program.self_paced &&
+         cell.schema->outcomes.size() <= most_outcomes_with_curves;
 }
 
 void tally_arrivals(const Cell& cell, const std::vector<Passage>& passages, Tally& tally) {
   const std::span<const u32> marks = cell.marks.first(tally.marks.size());
-  std::vector<std::vector<u64>> counts(cell.schema.outcomes.size());
+  std::vector<std::vector<u64>> counts(cell.schema->outcomes.size());
   for (const Passage& passage : passages) {
     if (passage.time == 0) continue;
     std::vector<u64>& own = counts.at(passage.outcome);
@@ -64,9 +64,9 @@ std::vector<PassageColumns> passage_columns(const Schema& schema) {
 }
 
 void tally_passages(const Cell& cell, const std::vector<std::vector<Passage>>& passages, Tally& tally) {
-  const std::size_t outcomes = cell.schema.outcomes.size();
+  const std::size_t outcomes = cell.schema->outcomes.size();
   tally.time_bins = bins_of(passages.front());
-  if (cell.schema.judged_at_end) tally.first_passed = outcome_counts(passages.front(), outcomes);
+  if (cell.schema->judged_at_end) tally.first_passed = outcome_counts(passages.front(), outcomes);
   if (reports_arrivals(cell) && !tally.marks.empty()) tally_arrivals(cell, passages.front(), tally);
   for (const std::vector<Passage>& phase : std::span(passages).subspan(1))
     tally.phases.push_back({bins_of(phase), outcome_counts(phase, outcomes)});

@@ -40,7 +40,7 @@ double sample_size(double sd, double scale, double half_width) {
 
 /// All the agents that would be enough, if the truth is at the worst end of what the pilot allows.
 double agents_needed(const Cell& cell, const Precision& precision, const Tally& pilot) {
-  const CellResult found = measure(cell.schema, pilot);
+  const CellResult found = measure(*cell.schema, pilot);
   u64 counted = 0;
   double needed = unbounded;
   if (precision.is_share) {
@@ -51,10 +51,10 @@ double agents_needed(const Cell& cell, const Precision& precision, const Tally& 
     counted = share.n;
   } else if (const Estimate& mean = found.metric(precision.metric); mean.n > 1) {
     const auto n = static_cast<double>(mean.n);
-    const auto column = std::ranges::find(cell.schema.record, precision.metric, &Column::name);
-    const bool is_time = column == cell.schema.record.end();
+    const auto column = std::ranges::find(cell.schema->record, precision.metric, &Column::name);
+    const bool is_time = column == cell.schema->record.end();
     const auto [low, high] =
-        is_time ? time_range(cell.schema, pilot) : column->range.value_or(Interval{mean.mean, mean.mean});
+        is_time ? time_range(*cell.schema, pilot) : column->range.value_or(Interval{mean.mean, mean.mean});
     const double far = std::max(mean.mean - low, high - mean.mean);
     // A rare outcome often puts a probability at the end of its range, but hardly ever a time or a count.
     const double unseen =
@@ -87,7 +87,7 @@ u64 plain_agents(const Cell& cell, const Precision& precision, const Tally& pilo
       within_limit(cell, std::max(agents_needed(cell, precision, pilot), 4 * static_cast<double>(pilot.agents)));
   while (agents < std::min(end, cell.agents)) agents = grown(agents);
   const bool fell_short =
-      plain.agents == agents && !precision_reached(precision, measure(cell.schema, plain), 0).reached;
+      plain.agents == agents && !precision_reached(precision, measure(*cell.schema, plain), 0).reached;
   return fell_short ? grown(agents) : agents;
 }
 

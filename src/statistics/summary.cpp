@@ -110,10 +110,10 @@ std::vector<PhaseResult> phases_of(const Schema& schema, const Tally& tally, con
 
 std::vector<CurvePoint> curves(const Cell& cell, const Tally& tally) {
   std::vector<CurvePoint> points;
-  points.reserve(tally.marks.size() * (cell.schema.curves.size() + 1));
+  points.reserve(tally.marks.size() * (cell.schema->curves.size() + 1));
   const Column running{.name = "running", .type = Column::Type::flag, .range = Interval{0, 1}};
   const auto share = [&](u64 agents) { return estimate(Moments(Sums{agents, agents, 0}), tally.agents, running); };
-  std::vector<u64> arrived(has_arrivals(cell, tally) ? cell.schema.outcomes.size() - cell.schema.failures : 0);
+  std::vector<u64> arrived(has_arrivals(cell, tally) ? cell.schema->outcomes.size() - cell.schema->failures : 0);
   for (std::size_t mark = 0; mark < tally.marks.size(); ++mark) {
     const MarkTally& found = tally.marks[mark];
     const auto add = [&](const std::string& name, const Estimate& value) {
@@ -121,14 +121,14 @@ std::vector<CurvePoint> curves(const Cell& cell, const Tally& tally) {
       points.push_back({cell.marks[mark], name, value.mean, value.sd, band});
     };
     for (std::size_t i = 0; i < found.quantities.size(); ++i) {
-      if (cell.schema.curves[i].listed)
-        add(cell.schema.curves[i].name, estimate(found.quantities[i], tally.agents, cell.schema.curves[i]));
+      if (cell.schema->curves[i].listed)
+        add(cell.schema->curves[i].name, estimate(found.quantities[i], tally.agents, cell.schema->curves[i]));
     }
     add("running", share(found.running));
     for (u32 outcome = 0; outcome < arrived.size(); ++outcome) {
       const auto counts = tally.arrivals.find(outcome);
       if (counts != tally.arrivals.end() && mark < counts->second.size()) arrived[outcome] += counts->second[mark];
-      add("reached_" + cell.schema.outcomes[outcome], share(arrived[outcome]));
+      add("reached_" + cell.schema->outcomes[outcome], share(arrived[outcome]));
     }
   }
   return points;
@@ -211,17 +211,17 @@ CellResult summarise(const Cell& cell, const Tally& tally) {
 
 CellResult summarise(const Cell& cell, const CellLedger& ledger) {
   const Tally& tally = ledger[Part::plain].tally;
-  CellResult result = measure(cell.schema, tally);
-  if (!cell.schema.time_name.empty())
-    add_time_distribution(cell.schema, tally.time_bins, tally.column(time_column), cell.schema.longest_time,
+  CellResult result = measure(*cell.schema, tally);
+  if (!cell.schema->time_name.empty())
+    add_time_distribution(*cell.schema, tally.time_bins, tally.column(time_column), cell.schema->longest_time,
                           result.time);
-  result.phases = phases_of(cell.schema, tally, result);
-  result.layout = cell.schema.layout;
-  for (const Column& column : cell.schema.record) {
+  result.phases = phases_of(*cell.schema, tally, result);
+  result.layout = cell.schema->layout;
+  for (const Column& column : cell.schema->record) {
     if (!column.among.empty()) result.layout.among[column.name] = column.among;
   }
   for (const Parameter& parameter : cell.population) result.population.push_back(parameter.name);
-  result.data = cell.data;
+  if (cell.data) result.data = *cell.data;
   if (cell.curves) result.curves = curves(cell, tally);
   for (const Analysis& analysis : cell.analyses) analysis.conclude(cell, ledger, result);
   if (cell.precision) result.precision = precision_reached(*cell.precision, result, ledger[Part::pilot].tally.agents);

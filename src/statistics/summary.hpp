@@ -1,6 +1,6 @@
 #pragma once
 
-#include "statistics/ledger.hpp"
+#include "statistics/cell_ledger.hpp"
 
 namespace cogens {
 

@@ -6,6 +6,7 @@
 #include "io/reject.hpp"
 #include "study/learner_file.hpp"
 #include "study/marks.hpp"
+#include "study/memo.hpp"
 #include "study/population.hpp"
 #include "study/trials.hpp"
 
@@ -28,17 +29,17 @@ Key learner_key() {
           learner_copy};
 }
 
-void read_curves(Settings& settings, Cell& cell) {
-  const std::vector<u32>& needed = cell.schema.marks;
+void read_curves(Settings& settings, u32 default_spacing, Cell& cell) {
+  const std::vector<u32>& needed = cell.schema->marks;
   std::vector<u32> starts;
   starts.reserve(cell.program.later_tasks.size());
   for (const Task& task : cell.program.later_tasks) starts.push_back(task.start);
-  if (cell.schema.curves.empty() || cell.program.self_paced) {
+  if (cell.schema->curves.empty() || cell.program.self_paced) {
     if (settings.get("curves.enabled", !needed.empty()) && needed.empty())
       settings.refuse("curves.enabled", ", but this learner has no curves; remove it");
     cell.kept_marks = std::make_shared<const std::vector<u32>>(needed);
   } else {
-    cell.kept_marks = read_marks(settings, cell.default_mark_spacing, cell.program.horizon, starts);
+    cell.kept_marks = read_marks(settings, default_spacing, cell.program.horizon, starts);
   }
   cell.curves = !cell.kept_marks->empty();
   if (!needed.empty()) {
@@ -50,11 +51,11 @@ void read_curves(Settings& settings, Cell& cell) {
 }
 
 /// Row n of population.file is agent n's.
-void read_agents(Settings& settings, Cell& cell) {
+void read_agents(Settings& settings, u64 default_agents, Cell& cell) {
   const Population& population = settings.population();
   cell.population = population.used;
   cell.first_agent = static_cast<u64>(settings.get<std::int64_t>("first_agent"));
-  u64 by_default = cell.default_agents * (cell.precision ? 1000 : 1);
+  u64 by_default = default_agents * (cell.precision ? 1000 : 1);
   if (population.file) {
     cell.program.inputs.push_back(*population.file);
     if (cell.precision || cell.program.rare) {
@@ -74,7 +75,7 @@ void read_agents(Settings& settings, Cell& cell) {
 }
 
 void read_output(Settings& settings, Cell& cell) {
-  cell.trials = read_trial_plan(settings, cell);
+  cell.trials = read_trial_plan(settings, *cell.schema, cell.program);
   const bool needed = cell.trials.steps > 0;
   const auto rows =
       settings.get<std::string>("output.agents", needed || cell.agents <= most_agents_with_rows ? "npy" : "none");
@@ -169,15 +170,21 @@ Cell resolve(const Study& study, std::shared_ptr<Memo> memo) {
   const DefaultFloatEnvironment environment;
   const Learner& learner = learner_of(study);
   check_owners(study, learner);
-  Settings settings(study, keys_of(learner), std::move(memo));
+  if (!memo) memo = std::make_shared<Memo>();
+  Settings settings(study, memo->once(fmt::to_string(fmt::ptr(&learner)), [&] { return keys_of(learner); }), memo);
   settings.get<std::string>("learner");
 
   Cell cell{};
   cell.seed = static_cast<u64>(settings.get<std::int64_t>("seed"));
-  static_cast<PreparedLearner&>(cell) = learner.prepare(settings, cell.seed);
-  cell.precision = read_precision(settings, cell);
-  read_agents(settings, cell);
-  read_curves(settings, cell);
+  PreparedLearner prepared = learner.prepare(settings, cell.seed);
+  cell.precision = read_precision(settings, prepared);
+  cell.schema = std::make_shared<const Schema>(std::move(prepared.schema));
+  cell.program = std::move(prepared.program);
+  cell.analyses = std::move(prepared.analyses);
+  if (prepared.data) cell.data = std::make_shared<const DataReport>(std::move(*prepared.data));
+  cell.default_verified_agents = prepared.default_verified_agents;
+  read_agents(settings, prepared.default_agents, cell);
+  read_curves(settings, prepared.default_mark_spacing, cell);
   read_output(settings, cell);
   cell.keys = settings.resolved();
   return cell;

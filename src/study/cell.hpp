@@ -28,7 +28,14 @@ enum class Part : std::uint8_t {
 
 inline constexpr std::array all_parts{Part::plain, Part::split, Part::pilot};
 
-struct Cell : PreparedLearner {
+/// Its first members are those of its PreparedLearner.
+struct Cell {
+  std::shared_ptr<const Schema> schema;
+  Program program;
+  std::vector<Analysis> analyses;
+  std::shared_ptr<const DataReport> data;
+  u64 default_verified_agents;
+
   KeyValues keys;
   u64 seed, first_agent;
   u64 agents;  ///< with a precision, the most

@@ -14,16 +14,17 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t resident_bytes = 96 << 20;
+constexpr std::size_t bytes_besides_tables = 8 << 10;  // of a cell, roughly
 
 /// The memory that the cells hold. Besides its tables, a cell's functions keep its problem in double precision. Cells
 /// share their input files, and what was read from them.
 class Bulk {
  public:
   /// Returns the bytes of all so far.
-  std::size_t add(const PreparedLearner& prepared) {
+  std::size_t add(const Cell& cell) {
     const std::scoped_lock lock(mutex_);
-    bytes_ += (prepared.data ? 1 : 3) * prepared.program.tables.size() * sizeof(Row);
-    for (const InputFile& input : prepared.program.inputs) {
+    bytes_ += bytes_besides_tables + (cell.data ? 1 : 3) * cell.program.tables.size() * sizeof(Row);
+    for (const InputFile& input : cell.program.inputs) {
       if (counted_.emplace(input.bytes.get(), input.reading_key).second) bytes_ += 2 * input.bytes->size();
     }
     return bytes_;
@@ -35,17 +36,22 @@ class Bulk {
   std::size_t bytes_ = 0;
 };
 
-void keep_only_outline(Cell& cell) {
+void keep_only_outline(Cell& cell, Recent<Schema>& schemas) {
+  Schema schema = *cell.schema;
+  // Of all that follows a learning rate, this is the only part of a schema, and only intervals need it.
+  if (!cell.precision) schema.slowest_steps = max_horizon;
+  cell.schema = schemas.like(schema);
+  cell.keys = KeyValues();
   Program& program = cell.program;
   program.tables = std::vector<Row>();
   for (InputFile& input : program.inputs) input = {input.kept_as, nullptr, input.reading_key};
   if (program.reference) program.reference = [](u64 /*agent*/) { return nullptr; };
   program.coarse_reference = nullptr;
   program.judge = nullptr;
-  cell.analyses.clear();
+  cell.analyses = std::vector<Analysis>();
 }
 
-u64 fingerprint_of(const PreparedLearner& prepared, Memo& memo) {
+u64 fingerprint_of(const Cell& prepared, Memo& memo) {
   const std::size_t rows = prepared.program.tables.size() - prepared.program.derived_rows;
   u64 hash = hash_bytes({reinterpret_cast<const char*>(prepared.program.tables.data()), rows * sizeof(Row)});
   for (const InputFile& input : prepared.program.inputs) {
@@ -100,13 +106,17 @@ Plan::Plan(Study study, fs::path folder, const HostThreads& host)
     : study_(expanded(std::move(study))), folder_(std::move(folder)), cells_(count_cells(study_)) {
   name_files();
   Bulk held;
+  Recent<Schema> schemas;
+  Recent<KeyValues> keys;
   parallel_for(size(), host, [&](std::size_t index) {
     Entry& entry = cells_[index];
     entry.cell = std::make_shared<Cell>(resolve_cell(index));
     Cell& prepared = *entry.cell;
     entry.fingerprint = fingerprint_of(prepared, *memo_);
     entry.resident = size() == 1 || held.add(prepared) <= resident_bytes;
-    if (!entry.resident) keep_only_outline(prepared);
+    entry.table_rows = prepared.program.tables.size();
+    entry.keys = CellKeys(prepared.keys, keys);
+    if (!entry.resident) keep_only_outline(prepared, schemas);
   });
   if (swept()) check_effects();
   decide_rows();
@@ -114,9 +124,11 @@ Plan::Plan(Study study, fs::path folder, const HostThreads& host)
 }
 
 Plan::Plan(std::vector<Cell> cells) {
+  Recent<KeyValues> keys;
   for (Cell& cell : cells) {
     cell.precision.reset();
-    cells_.push_back({std::make_shared<Cell>(std::move(cell))});
+    const auto own = std::make_shared<Cell>(std::move(cell));
+    cells_.push_back({own, own->program.tables.size(), CellKeys(own->keys, keys)});
   }
 }
 
@@ -171,7 +183,7 @@ Cell Plan::resolve_cell(std::size_t index) const {
 void Plan::check_effects() const {
   const auto check = [&](const std::string& key, std::size_t first, std::size_t count, bool varied) {
     for (std::size_t index = first; index < first + count; ++index) {
-      if (find_value(outline(index).keys, key) != nullptr) return;
+      if (keys(index).find(key) != nullptr) return;
     }
     Study::Table settings = settings_of(study_, first);
     if (!settings.contains(key)) return;  // a variant replaces it
@@ -199,8 +211,13 @@ void Plan::decide_rows() {
   const bool wanted = agents <= most_agents_with_rows || outline(0).trials.steps > 0;
   const Value value = std::string(wanted ? "npy" : "none");
   study_.set("output.agents", value);
-  for (const Entry& entry : cells_) {
-    entry.cell->rows = wanted ? AgentRows::npy : AgentRows::none;
+  const AgentRows rows = wanted ? AgentRows::npy : AgentRows::none;
+  Recent<KeyValues> others;
+  for (Entry& entry : cells_) {
+    if (std::exchange(entry.cell->rows, rows) == rows) continue;
+    KeyValues all = entry.keys.all();
+    replace_value(all, "output.agents", value);
+    entry.keys = CellKeys(all, others);
     replace_value(entry.cell->keys, "output.agents", value);
   }
 }
@@ -209,7 +226,7 @@ void Plan::decide_rows() {
 void Plan::decide_trials() {
   const auto names_of = [](const Cell& cell) {
     std::vector<std::pair<std::string, bool>> names;
-    for (const Column& column : trial_columns(cell.schema, cell.trials))
+    for (const Column& column : trial_columns(*cell.schema, cell.trials))
       names.emplace_back(column.name, column.type == Column::Type::label);
     return names;
   };
@@ -226,15 +243,18 @@ void Plan::decide_trials() {
 std::shared_ptr<const Cell> Plan::load(std::size_t index) const {
   const Entry& entry = cells_.at(index);
   if (entry.resident) return entry.cell;
-  const std::scoped_lock lock(loading_);
+  const std::scoped_lock lock(loading_[index % loading_.size()]);
   if (std::shared_ptr<const Cell> cell = entry.loaded.lock()) return cell;
   Cell again = resolve_cell(index);
   again.trials = entry.cell->trials;
-  last_loaded_ = std::make_shared<const Cell>(std::move(again));
-  if (fingerprint_of(*last_loaded_, *memo_) != entry.fingerprint)
+  // Not make_shared, with which the weak pointer would hold the cell's own bytes.
+  std::shared_ptr<const Cell> cell = std::make_unique<const Cell>(std::move(again));
+  if (fingerprint_of(*cell, *memo_) != entry.fingerprint)
     throw std::runtime_error(place(index) + "an input file changed during the run; restore it");
-  entry.loaded = last_loaded_;
-  return last_loaded_;
+  entry.loaded = cell;
+  const std::scoped_lock keeping(keeping_);
+  last_loaded_ = cell;
+  return cell;
 }
 
 std::vector<u64> Plan::fingerprints() const {
@@ -247,7 +267,7 @@ std::vector<u64> Plan::fingerprints() const {
 KeyValues Plan::parameters(std::size_t index) const {
   KeyValues parameters = parameters_of(study_, index);
   for (auto& [key, value] : parameters) {
-    if (const Value* resolved = find_value(outline(index).keys, key)) value = *resolved;  // in the key's own type
+    if (const Value* resolved = keys(index).find(key)) value = *resolved;  // in the key's own type
   }
   return parameters;
 }
@@ -263,7 +283,7 @@ void Plan::for_each_input(const std::function<void(const std::string&, std::stri
     for (std::size_t i = 0; i < cell.program.inputs.size(); ++i) {
       const InputFile& input = cell.program.inputs[i];
       const Key& key = *std::ranges::find(file_keys(), input.kept_as, &Key::kept_as);
-      const std::string& name = files_.at(std::get<std::string>(*find_value(cell.keys, key.name)));
+      const std::string& name = files_.at(std::get<std::string>(*keys(index).find(key.name)));
       if (done.insert(name).second) keep(name, *load(index)->program.inputs[i].bytes);
       if (input.reading_key.empty() || !done.insert(input.reading_key).second) continue;
       const auto [suffix, bytes] = load(index)->program.inputs[i].reading();

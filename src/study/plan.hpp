@@ -5,6 +5,7 @@
 
 #include "io/parallel.hpp"
 #include "study/cell.hpp"
+#include "study/cell_keys.hpp"
 #include "study/memo.hpp"
 
 namespace cogens {
@@ -24,10 +25,16 @@ class Plan {
   [[nodiscard]] std::size_t size() const { return cells_.size(); }
   [[nodiscard]] AgentRows rows() const { return outline(0).rows; }
 
-  /// The cell, which unless it is `resident` lacks its tables, input files and analyses.
+  /// The cell, which unless it is `resident` lacks its keys, tables, input files and analyses.
   [[nodiscard]] const Cell& outline(std::size_t index) const { return *cells_[index].cell; }
-  /// Cells stay in memory whole until their tables have used a budget. The others are resolved again when needed.
+  [[nodiscard]] const CellKeys& keys(std::size_t index) const { return cells_[index].keys; }
+  [[nodiscard]] std::size_t table_rows(std::size_t index) const { return cells_[index].table_rows; }
+  /// Cells stay in memory whole until they have used a budget. The others are resolved again when needed.
   [[nodiscard]] bool resident(std::size_t index) const { return cells_[index].resident; }
+  /// Whether `load` takes little time and memory.
+  [[nodiscard]] bool is_at_hand(std::size_t index) const {
+    return resident(index) || (table_rows(index) <= 1024 && outline(index).program.inputs.empty());
+  }
   /// The whole cell, for any thread.
   [[nodiscard]] std::shared_ptr<const Cell> load(std::size_t index) const;
 
@@ -45,6 +52,8 @@ class Plan {
  private:
   struct Entry {
     std::shared_ptr<Cell> cell;
+    std::size_t table_rows = 0;
+    CellKeys keys = {};
     bool resident = true;
     u64 fingerprint = 0;
     mutable std::weak_ptr<const Cell> loaded = {};
@@ -61,8 +70,9 @@ class Plan {
   std::filesystem::path folder_;
   std::map<std::string, std::string> files_;
   std::vector<Entry> cells_;
-  mutable std::mutex loading_;
-  mutable std::shared_ptr<const Cell> last_loaded_;
+  mutable std::array<std::mutex, 64> loading_;  ///< a cell has one of them
+  mutable std::mutex keeping_;
+  mutable std::shared_ptr<const Cell> last_loaded_;  ///< kept for its next batch
 };
 
 /// The keys, of any learner, that name input files.

@@ -106,44 +106,57 @@ std::string shown(const Value& value) {
   return text.size() <= longest ? text : text.substr(0, longest) + "...";
 }
 
+/// A study can widen keys, and add those of its phases and distributions. Copying them is slow, and seldom needed.
+std::shared_ptr<const std::vector<Key>> as_given(std::shared_ptr<const std::vector<Key>> declared,
+                                                 const Study::Table& given) {
+  const auto is_widened = [&](const Key& key) { return given.contains(key.widening.first); };
+  const auto adds_key = [](const auto& entry) { return is_phase_key(entry.first) || is_distribution_key(entry.first); };
+  if (std::ranges::none_of(*declared, is_widened) && std::ranges::none_of(given, adds_key)) return declared;
+  std::vector<Key> keys = *declared;
+  for (Key& key : keys) {
+    if (is_widened(key)) key.min = -(key.max = key.widening.second);
+  }
+  for (const auto& entry : given) {
+    if (!adds_key(entry)) continue;
+    const auto declare = is_phase_key(entry.first) ? declare_phase_key : declare_distribution_key;
+    if (std::optional<Key> key = declare(entry.first, keys, entry.second.place())) keys.push_back(std::move(*key));
+  }
+  return std::make_shared<const std::vector<Key>>(std::move(keys));
+}
+
 }  // namespace
 
 std::string Study::Setting::path(const std::string& text) const { return (directory / with_home(text)).string(); }
 
-Settings::Settings(const Study& study, std::vector<Key> keys, std::shared_ptr<Memo> memo)
-    : memo_(memo ? std::move(memo) : std::make_shared<Memo>()),
-      keys_(std::move(keys)),
+Settings::Settings(const Study& study, std::vector<Key> keys)
+    : Settings(study, std::make_shared<const std::vector<Key>>(std::move(keys)), std::make_shared<Memo>()) {}
+
+Settings::Settings(const Study& study, std::shared_ptr<const std::vector<Key>> keys, std::shared_ptr<Memo> memo)
+    : memo_(std::move(memo)),
+      keys_(as_given(std::move(keys), study.settings())),
       given_(study.settings()),
       population_(std::make_shared<Population>()) {
-  for (Key& key : keys_) {
-    if (given_.contains(key.widening.first)) key.min = -(key.max = key.widening.second);
-  }
-  for (const auto& [name, setting] : given_) {
-    if (!is_phase_key(name) && !is_distribution_key(name)) continue;
-    const auto declare = is_phase_key(name) ? declare_phase_key : declare_distribution_key;
-    if (std::optional<Key> key = declare(name, keys_, setting.place())) keys_.push_back(std::move(*key));
-  }
   std::erase_if(given_, [&](const auto& entry) {
-    return entry.second.may_lapse && std::ranges::count(keys_, entry.first, &Key::name) == 0;
+    return entry.second.may_lapse && std::ranges::count(*keys_, entry.first, &Key::name) == 0;
   });
   for (auto& [name, setting] : given_) {
-    const auto key = std::ranges::find(keys_, name, &Key::name);
-    if (key == keys_.end()) {
+    const auto key = std::ranges::find(*keys_, name, &Key::name);
+    if (key == keys_->end()) {
       const std::string start = name.substr(0, 200);
       reject("{}unknown key {}; the nearest is {}, and `cogens show --keys` lists them all", setting.place(), start,
-             nearest(keys_, is_distribution_key(name) ? start.substr(0, start.rfind('.')) : start).name);
+             nearest(*keys_, is_distribution_key(name) ? start.substr(0, start.rfind('.')) : start).name);
     }
     const std::optional<Value> value = accepted(*key, setting);
     if (!value) refuse(name, "; it must be " + key->accepts());
     setting.value = *value;
   }
-  *population_ = read_population(given_, keys_, *memo_);
+  *population_ = read_population(given_, *keys_, *memo_);
 }
 
 Value Settings::peek(const std::string& key) const {
   if (given(key)) return given_.at(in_force(key)).value;
-  const auto declared = std::ranges::find(keys_, key, &Key::name);
-  if (declared == keys_.end()) throw std::logic_error("no key is declared as " + key);
+  const auto declared = std::ranges::find(*keys_, key, &Key::name);
+  if (declared == keys_->end()) throw std::logic_error("no key is declared as " + key);
   for (const Key::Case& each : declared->cases) {
     if (each.condition.holds(*this)) return each.value(*this);
   }
@@ -171,7 +184,7 @@ KeyValues Settings::resolved() const {
       refuse(member.key, fmt::format(", whose column {} has no effect in this study; remove that", name));
   }
   KeyValues values;
-  for (const Key& key : keys_) {
+  for (const Key& key : *keys_) {
     if (const auto value = read_.find(key.name); value != read_.end()) {
       values.emplace_back(*value);
     } else if (given(key.name) && !given_.at(key.name).may_lapse) {

@@ -30,22 +30,22 @@ std::vector<Key> trial_keys() {
   // clang-format on
 }
 
-TrialPlan read_trial_plan(Settings& settings, const PreparedLearner& prepared) {
+TrialPlan read_trial_plan(Settings& settings, const Schema& schema, const Program& program) {
   if (!wants_trials(settings)) return {};
   const auto names = settings.get<std::vector<std::string>>("output.trials");
   if (names.empty()) return {};
   TrialPlan plan;
   for (const std::string& name : names) {
     std::vector<std::string> choices;
-    const u64 traced = bit_of(prepared.schema.trace, name, choices);
-    const u64 observed = traced != 0 || prepared.program.self_paced ? 0 : bit_of(prepared.schema.curves, name, choices);
+    const u64 traced = bit_of(schema.trace, name, choices);
+    const u64 observed = traced != 0 || program.self_paced ? 0 : bit_of(schema.curves, name, choices);
     if ((traced | observed) == 0)
       settings.refuse("output.trials",
                       fmt::format(", but there is no column {:.100}; choose from {}", name, fmt::join(choices, ", ")));
     plan.traced |= traced;
     plan.observed |= observed;
   }
-  const std::int64_t all = prepared.program.self_paced ? prepared.schema.trace_rows : prepared.program.horizon;
+  const std::int64_t all = program.self_paced ? schema.trace_rows : program.horizon;
   plan.steps = static_cast<u32>(std::min(all, settings.get("output.max_trials", all)));
   if (u64{plan.steps} * plan.columns() > max_trial_words) {
     settings.refuse(

@@ -13,7 +13,7 @@ std::vector<Key> trial_keys();
 inline bool wants_trials(const Settings& settings) { return settings.given("output.trials"); }
 
 /// Throws InputError.
-TrialPlan read_trial_plan(Settings& settings, const PreparedLearner& prepared);
+TrialPlan read_trial_plan(Settings& settings, const Schema& schema, const Program& program);
 
 /// In the order of their words.
 std::vector<Column> trial_columns(const Schema& schema, const TrialPlan& plan);

@@ -21,7 +21,7 @@ std::vector<u32> record_of(u64 agent, const Assignments& assignments, const Opti
   std::vector<u32> record;
   simulate(cell, options, [&](const Batch& batch) {
     if (agent < (cell.first_agent + batch.from) || agent - (cell.first_agent + batch.from) >= batch.count) return;
-    for (u32 column = 0; column < cell.schema.record_words(); ++column)
+    for (u32 column = 0; column < cell.schema->record_words(); ++column)
       record.push_back(batch.word(column, static_cast<u32>(agent - (cell.first_agent + batch.from))));
   });
   EXPECT_FALSE(record.empty());

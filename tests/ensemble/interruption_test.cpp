@@ -97,7 +97,7 @@ TEST_F(Interruption, ARunGoesOnFromItsCopiesWhenTheFilesHaveGone) {
   plan.for_each_input(
       [&](const std::string& name, std::string_view bytes) { scratch.write("out/" + name, std::string(bytes)); });
   std::filesystem::remove_all(scratch / "in");
-  for (std::size_t cell = 0; cell < plan.size(); ++cell) EXPECT_EQ(plan.load(cell)->schema.steps_per_time, 3);
+  for (std::size_t cell = 0; cell < plan.size(); ++cell) EXPECT_EQ(plan.load(cell)->schema->steps_per_time, 3);
 }
 
 TEST_F(Interruption, ARenameIsOnTheDiskBeforeTheRunGoesOn) {

@@ -80,7 +80,7 @@ TEST_F(Devices, ShareSmallCellsInLaunchesAndASlowOneHoldsNoOneUp) {
   EXPECT_EQ(usage[1].jobs + usage[2].jobs, jobs - 1);
   EXPECT_TRUE(cells.size() == plan.size() && std::ranges::is_sorted(cells));
   for (std::size_t index = 0; index < plan.size(); ++index)
-    EXPECT_TRUE(found[index][Part::plain].tally == simulate(plan.outline(index), {.backend = "cpu"})) << index;
+    EXPECT_TRUE(found.read(index)[Part::plain].tally == simulate(plan.outline(index), {.backend = "cpu"})) << index;
 }
 
 TEST_F(Devices, AFaultInOneEndsTheRun) {

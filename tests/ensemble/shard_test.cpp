@@ -233,7 +233,7 @@ TEST_F(Folders, CountsPastTwoToThe32MergeExactly) {
       run(study("operant", {"agents=64", "output.agents=none"}), {.out = scratch / "base"}).cells[0];
   Checkpoint state = parse_checkpoint("", read_text(scratch / "base/checkpoint.bin"));
   state.study.set("agents", static_cast<std::int64_t>(3 * each));
-  Account& account = state.ledger[0][Part::plain];
+  Account& account = state.ledger.open(0)[Part::plain];
   while (account.tally.agents < each) account.tally.merge(Tally(account.tally));
   for (u32 i = 0; i < 3; ++i) {
     state.shard = {i, 3};

@@ -48,7 +48,7 @@ TEST(Coverage, NoBanditIsSlowerThanItsLimit) {
   for (const std::string means : {"[0.5,0.5]", "[0.1,0.1,0.1,0.1,0.1,0.1]", "[0.05,0.06]", "[1,1,0.9]"}) {
     for (const std::string rate : {"0.02", "0.5"}) {
       const Assignments keys{"agents=200", "stop.threshold=0.9999", "bandit.means=" + means, "learning.rate=" + rate};
-      EXPECT_LT(run_cell("operant", keys).metric("steps").mean, resolve(study("operant", keys)).schema.slowest_steps);
+      EXPECT_LT(run_cell("operant", keys).metric("steps").mean, resolve(study("operant", keys)).schema->slowest_steps);
     }
   }
 }

@@ -86,16 +86,21 @@ std::string chosen_fit_lines(const Result& result) {
   return text;
 }
 
+constexpr const char* components_key = "models.components";
+
+bool sweeps_components(const Result& result) {
+  return std::ranges::any_of(result.sweep, [](const auto& axis) { return axis.first == components_key; });
+}
+
 /// In a sweep over the components, marks the fits with the lowest BIC.
 void choose_among_fits(Result& result) {
-  const std::string key = "models.components";
-  if (std::ranges::count(result.sweep, key, [](const auto& axis) { return axis.first; }) == 0) return;
+  if (!sweeps_components(result)) return;
   std::map<KeyValues, Fit*> chosen;  // by the cells' other parameters
   for (CellResult& cell : result.cells) {
     if (!cell.fit || !cell.fit->same_points) continue;
     cell.fit->chosen = false;
     KeyValues others = cell.parameters;
-    std::erase_if(others, [&](const auto& entry) { return entry.first == key; });
+    std::erase_if(others, [&](const auto& entry) { return entry.first == components_key; });
     if (std::isnan(cell.fit->bic)) continue;
     Fit*& best = chosen[others];
     if (best == nullptr || cell.fit->bic < best->bic) best = &*cell.fit;
@@ -105,6 +110,7 @@ void choose_among_fits(Result& result) {
 
 class FitSection final : public Section {
  public:
+  [[nodiscard]] bool needs_all_cells(const Result& result) const override { return sweeps_components(result); }
   void compare_cells(Result& result) const override { choose_among_fits(result); }
 
   void add_json(const CellResult& cell, Json& json) const override {

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "learners/dl/agent.hpp"
+#include "statistics/cell_ledger.hpp"
 #include "statistics/estimates.hpp"
-#include "statistics/ledger.hpp"
 
 namespace cogens {
 namespace {

@@ -5,8 +5,8 @@
 #include "ensemble/lone_agent.hpp"
 #include "io/reject.hpp"
 #include "io/text.hpp"
+#include "statistics/cell_ledger.hpp"
 #include "statistics/estimates.hpp"
-#include "statistics/ledger.hpp"
 
 namespace cogens {
 namespace {
@@ -47,7 +47,7 @@ struct DriftCheck {
       const MarkTally& mark =
           tally.mark(static_cast<std::size_t>(std::ranges::lower_bound(cell.marks, to) - cell.marks.begin()));
       const auto for_a_step = [&](u32 curve) {
-        Column column = cell.schema.curves[curve];
+        Column column = cell.schema->curves[curve];
         column.unit /= to - from;
         column.offset /= to - from;
         return estimate(mark.quantities[curve], tally.agents, column);

@@ -35,7 +35,7 @@ reference::Draws scripted_draws(u64 agent) {
 /// The record of a reference agent on the scripted stream.
 class Scripted {
  public:
-  explicit Scripted(const Assignments& assignments = {}) : schema_(resolve(study("artas", assignments)).schema) {
+  explicit Scripted(const Assignments& assignments = {}) : schema_(*resolve(study("artas", assignments)).schema) {
     Settings settings(study("artas", assignments), keys_of(learner_of(study("artas"))));
     problem_ = std::make_shared<const ArtasProblem>(read_artas_problem(settings));
   }
@@ -96,7 +96,7 @@ TEST(ArtasReference, GivesTheCheckValuesOfAFontFile) {
   const Assignments task{"puzzle.word=bird", "puzzle.distractors=cfglmnt",
                          "puzzle.font=" + outside_data("fonts/8x13.bdf").string()};
   const Cell cell = resolve(study("artas", task));
-  EXPECT_EQ(cell.schema.pictures.at(0).width * cell.schema.pictures.at(0).height, 77);
+  EXPECT_EQ(cell.schema->pictures.at(0).width * cell.schema->pictures.at(0).height, 77);
   EXPECT_EQ(std::map(cell.keys.begin(), cell.keys.end()).at("art.nodes"), Value(64));
   const Scripted agent = Scripted(task).run(0);
   EXPECT_EQ(agent["iterations_"], (Numbers{3, 3, 5, 5}));

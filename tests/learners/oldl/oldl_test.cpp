@@ -90,7 +90,7 @@ TEST(OldlVector, TheUrnGivesItInSinglePrecision) {
   ColumnWriter<ScalarLanes> out{observed.data(), 1};
   agent.observe(params, site, 800, out);
   for (std::size_t h = 0; h < 3; ++h)
-    EXPECT_NEAR(cell.schema.curves[h].decode(observed[h]), ScriptedPass::expected[h], 1e-6);
+    EXPECT_NEAR(cell.schema->curves[h].decode(observed[h]), ScriptedPass::expected[h], 1e-6);
 }
 
 TEST(OldlGrid, PresetsHaveThePapersCountsAndTheirCorrelations) {
@@ -128,7 +128,7 @@ TEST(OldlGrid, OnEightRowsOfUserData) {
   constexpr std::array correlations{-0.9353396520, -0.7697308644, 0.7697308644, 0.9353396520};
   for (std::size_t i = 0; i < 4; ++i) EXPECT_NEAR(correlation(grid.candidates[1 + i]), correlations[i], 1e-9);
 
-  const auto bic = resolve(study("oldl", file)).data.value_or(DataReport{}).bic;
+  const auto bic = resolve(study("oldl", file)).data->bic;
   constexpr std::array expected{0.0, 13.5387010981, 12.2237595402};
   for (std::size_t h = 0; h < 3; ++h) EXPECT_NEAR(bic.at(h).second, expected[h], 1e-9);
 }

@@ -63,7 +63,7 @@ Conclusion conclude(const Cell& cell, const Evidence& evidence, const CellResult
 
   const auto share = [](const Outcome& outcome) { return outcome.agents.share; };
   const Outcome leader =
-      std::ranges::max(std::span(result.outcomes).first(result.outcomes.size() - cell.schema.failures), {}, share);
+      std::ranges::max(std::span(result.outcomes).first(result.outcomes.size() - cell.schema->failures), {}, share);
   const double unfinished = 1 - static_cast<double>(result.converged) / static_cast<double>(result.agents);
   const std::string choice = fmt::format("{:.3g}% of the agents chose {}", 100 * share(leader), leader.name);
   if (leader.name == evidence.closest && share(leader) >= evidence.needed_share)

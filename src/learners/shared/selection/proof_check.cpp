@@ -8,8 +8,8 @@
 #include <cmath>
 
 #include "learners/shared/selection/proof.hpp"
+#include "statistics/cell_ledger.hpp"
 #include "statistics/estimates.hpp"
-#include "statistics/ledger.hpp"
 
 namespace cogens {
 namespace {
@@ -36,7 +36,7 @@ class Windows {
         test_(test),
         tally_(tally),
         theory_(theory),
-        tail_(test.alpha / 2 / static_cast<double>(cell.schema.marks.size() - 1)),
+        tail_(test.alpha / 2 / static_cast<double>(cell.schema->marks.size() - 1)),
         factor_(quantile(complement(boost::math::normal(), tail_))) {}
 
   [[nodiscard]] double factor() const { return factor_; }
@@ -45,7 +45,7 @@ class Windows {
     const MarkTally& mark =
         tally_.mark(static_cast<std::size_t>(std::ranges::lower_bound(cell_.marks, to) - cell_.marks.begin()));
     const auto band = [&](std::size_t column, double steps) {
-      const Estimate value = estimate(mark.quantities[column], tally_.agents, cell_.schema.curves[column]);
+      const Estimate value = estimate(mark.quantities[column], tally_.agents, cell_.schema->curves[column]);
       return Band{value.mean / steps, value.se / steps, factor_ * value.se / steps};
     };
     const double steps = to - from;
@@ -128,9 +128,9 @@ ProofResult test_proof(const Cell& cell, const ProofTest& test, const Tally& tal
                     .largest_z = undefined,
                     .windows = {}};
   std::size_t usable = 0;
-  for (std::size_t i = 0; i + 1 < cell.schema.marks.size(); ++i) {
+  for (std::size_t i = 0; i + 1 < cell.schema->marks.size(); ++i) {
     const ProofWindow& window =
-        proof.windows.emplace_back(windows.window(cell.schema.marks[i], cell.schema.marks[i + 1]));
+        proof.windows.emplace_back(windows.window(cell.schema->marks[i], cell.schema->marks[i + 1]));
     if (!window.usable) continue;
     ++usable;
     proof.largest_z = std::fmax(proof.largest_z, std::abs(window.z));

@@ -90,7 +90,7 @@ namespace {
 /// Split agents stop when they first converge, and are steered away from the outcomes with the highest reward. That is
 /// the event `wrong` only if the plain agents stop too, and those outcomes are the best ones.
 void add_rare_estimate(const Cell& cell, const CellLedger& ledger, CellResult& result) {
-  const Schema& schema = cell.schema;
+  const Schema& schema = *cell.schema;
   const Tally& plain = ledger[Part::plain].tally;
   RareEstimate& rare = result.rare.emplace(rare_estimate(ledger[Part::split].tally, cell.rare().group));
   Share* wrong = result.first_passage ? &result.first_passage->wrong : &result.wrong;

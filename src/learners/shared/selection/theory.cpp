@@ -126,13 +126,13 @@ Analysis theory_analysis(std::function<Theory(const std::vector<u32>& marks)> at
   return {[at = std::move(at)](const Cell& cell, const CellLedger& /*ledger*/, CellResult& result) {
     if (result.agents == 0) return;
     // The replicator curves end where the measured ones do, unless the proof needs them all.
-    const u64 last = !cell.schema.marks.empty() ? cell.program.horizon
-                     : result.curves.empty()    ? 0
-                                                : result.curves.back().step;
-    const bool wanted = !cell.schema.marks.empty() || !result.curves.empty();
+    const u64 last = !cell.schema->marks.empty() ? cell.program.horizon
+                     : result.curves.empty()     ? 0
+                                                 : result.curves.back().step;
+    const bool wanted = !cell.schema->marks.empty() || !result.curves.empty();
     Theory& theory = result.theory.emplace(
         at({cell.marks.begin(), wanted ? std::ranges::upper_bound(cell.marks, last) : cell.marks.begin()}));
-    if (cell.schema.preferred_outcomes.empty()) return;
+    if (cell.schema->preferred_outcomes.empty()) return;
     theory.wrong_bound = undefined;  // these would be the chances of missing what the reward prefers
     theory.lock_in.reset();
     theory.schedule.reset();

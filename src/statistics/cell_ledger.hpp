@@ -1,4 +1,4 @@
-// Which agents of a study have been run, and their statistics. Ledgers merge in any order.
+// Which agents of a cell have been run, and their statistics.
 #pragma once
 
 #include "statistics/ranges.hpp"
@@ -30,8 +30,6 @@ struct CellLedger {
   /// Whether the tallies are of a cell like this one, and count the agents that are done.
   [[nodiscard]] bool fits(const Cell& cell) const;
 };
-
-using Ledger = std::vector<CellLedger>;
 
 /// "plain", "split" or "pilot".
 const char* name_of(Part part);

@@ -1,4 +1,4 @@
-#include "statistics/ledger.hpp"
+#include "statistics/cell_ledger.hpp"
 
 #include <algorithm>
 
@@ -20,7 +20,7 @@ bool well_formed(const Ranges& ranges) {
 
 bool tally_fits(const Tally& tally, const Cell& cell, Part part) {
   if (tally.agents == 0) return tally == Tally{};
-  const Schema& schema = cell.schema;
+  const Schema& schema = *cell.schema;
   const auto phase_fits = [&](const PhaseTally& phase) {
     return !phase.time_bins.empty() && phase.time_bins.size() <= Bins::count && !phase.leaders.empty() &&
            phase.leaders.rbegin()->first < schema.outcomes.size();
