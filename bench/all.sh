@@ -49,8 +49,8 @@ if [ $backend = gpu ]; then
       --metrics sm__inst_issued.avg.pct_of_peak_sustained_active,smsp__thread_inst_executed_per_inst_executed.ratio \
       build/cogens run $study --backend gpu --agents 1e6
   done
-elif [ -z "${NO_BUILD:-}" ] && cmake --build build --target cogens-ptxrun >/dev/null 2>&1; then
-  step gpu-counts python3 bench/gpu_counts.py
+elif [ -z "${NO_BUILD:-}" ] && cmake --build build --target cogens_ptxrun >/dev/null 2>&1; then
+  step gpu-counts build/cogens-ptxrun bench
 fi
 printf '\n%s steps failed; the logs are in %s\n' $failures "$logs"
 [ $failures = 0 ]

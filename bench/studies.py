@@ -63,6 +63,8 @@ def sizes(runner: Runner) -> None:
     studies = [f"operant --agents 1e{power}" for power in (3, 5, 7, 8)]
     studies += [f"operant --agents 1e{power} --set output.agents=npy --out OUT" for power in (6, 7)]
     studies += [f"throughput --agents 256 --set stop.max_epochs={epochs}" for epochs in (10, 10_000)]
+    most_cells = "--set sweep.learning.rate={from=0.01,to=0.1,count=1000} --set sweep.seed={from=1,to=100,count=100}"
+    studies += [f"operant --agents 10 {most_cells}{folder}" for folder in ("", " --out OUT")]
     for study in [*studies, f"oldl {CELLS} --out OUT"]:
         seconds, peak = runner.run(study)
         print(f"| `{study}` | {seconds:.3f} | {peak:.0f} |", flush=True)

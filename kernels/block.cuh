@@ -1,7 +1,7 @@
 // The kernels: what a block of GPU threads does for any learner.
 #pragma once
 
-#include "cogens/device/kernel.hpp"
+#include "cogens/device/pack.hpp"
 #include "cogens/device/prelude.hpp"
 #include "kernels/warp.cuh"
 

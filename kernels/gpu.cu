@@ -2,6 +2,9 @@
 #include "kernels/check.cuh"
 #include "kernels/gpu.hpp"
 
+// Only tests/ptxrun defines it.
+extern "C" [[gnu::weak]] void ptxrunTakeCounts(const char* kernels, std::uint64_t* four_counts);
+
 namespace cogens::gpu {
 
 __global__ void probe() {}
@@ -41,6 +44,13 @@ std::set<int> architectures() {
     all.insert(10 * major + minor);
   }
   return all;
+}
+
+std::optional<Counts> take_counts() {
+  if (ptxrunTakeCounts == nullptr) return std::nullopt;
+  Array<u64, 4> counts{};
+  ptxrunTakeCounts("run_agents<", counts.items);
+  return Counts{counts[0], counts[1], counts[2], counts[3]};
 }
 
 void use_device(int number) { COGENS_CUDA(cudaSetDevice(number)); }

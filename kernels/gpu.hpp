@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -35,6 +36,15 @@ void use_device(int number);
 
 /// Those of the visible GPUs, as in 90 for sm_90.
 std::set<int> architectures();
+
+/// What an interpreter that stands in for CUDA has counted.
+struct Counts {
+  u64 round_trips;
+  u64 passes, warp_instructions, thread_instructions;  ///< of the kernels that advance one cell's agents
+};
+
+/// Those since the last call, or nothing with the real CUDA.
+std::optional<Counts> take_counts();
 
 /// Loads what nvcc made of run_time.cu, for as long as the process lasts. The result has `run`, `code` and
 /// `local_bytes`.

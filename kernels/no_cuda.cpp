@@ -13,6 +13,8 @@ void use_device(int /*number*/) { throw std::logic_error(count_devices().problem
 
 std::set<int> architectures() { return {}; }
 
+std::optional<Counts> take_counts() { return std::nullopt; }
+
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the real one keeps it
 Kernels load_rule(std::string /*image*/) { throw std::logic_error(count_devices().problem); }
 

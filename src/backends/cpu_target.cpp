@@ -5,6 +5,7 @@
 #include "cogens/device/target.hpp"
 
 #include COGENS_LEARNER_HEADER
+#include "cogens/device/pack.hpp"
 #include "cogens/device/prelude.hpp"
 #include "cogens/device/trace.hpp"
 #include "cogens/device/urn.hpp"

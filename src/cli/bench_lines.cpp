@@ -53,4 +53,14 @@ std::string bench_lines(const bench::Benchmark& benchmark, const std::optional<b
                           : "FAILED: some agents came out wrong, so the device or this build is faulty.");
 }
 
+std::string count_lines(const std::vector<bench::Counted>& all) {
+  Table table{{"workload", "agents", "passes", "round trips", "lanes used", "PTX instructions a step", "digest"}};
+  for (const bench::Counted& each : all) {
+    table.push_back({each.name, grouped(each.agents), grouped(each.counts.passes), grouped(each.counts.round_trips),
+                     fmt::format("{:.0f}%", 100 * each.lanes_used()), fmt::format("{:.0f}", each.instructions_a_step()),
+                     each.correct ? "right" : "WRONG"});
+  }
+  return "The GPU is interpreted, so these are counts and not rates.\n\n" + aligned(table);
+}
+
 }  // namespace cogens::cli

@@ -70,4 +70,18 @@ std::string benchmark_json(const Benchmark& benchmark, const std::optional<Earli
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+std::string counts_json(const std::vector<Counted>& all) {
+  Json json{{"workloads_version", workloads_version},
+            {"version", version()},
+            {"backend", "gpu"},
+            {"correct", std::ranges::all_of(all, &Counted::correct)}};
+  for (const Counted& each : all) {
+    json["counts"][each.name] = {{"agents", each.agents},           {"steps", each.steps},
+                                 {"passes", each.counts.passes},    {"round_trips", each.counts.round_trips},
+                                 {"lanes_used", each.lanes_used()}, {"instructions_a_step", each.instructions_a_step()},
+                                 {"correct", each.correct}};
+  }
+  return json.dump(2) + "\n";
+}
+
 }  // namespace cogens::bench

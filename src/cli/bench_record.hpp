@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "ensemble/bench.hpp"
+#include "ensemble/bench_counts.hpp"
 
 namespace cogens::bench {
 
@@ -27,5 +28,7 @@ class Earlier {
 };
 
 std::string benchmark_json(const Benchmark& benchmark, const std::optional<Earlier>& earlier);
+
+std::string counts_json(const std::vector<Counted>& all);
 
 }  // namespace cogens::bench

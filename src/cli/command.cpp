@@ -236,6 +236,11 @@ Exit bench_command(const Arguments& arguments) {
     std::cout << bench::digests_text(arguments.options);
     return done;
   }
+  if (const auto all = bench::count_workloads(bench::workloads(), arguments.bench_seconds, arguments.options);
+      !all.empty()) {
+    std::cout << (arguments.json ? counts_json(all) : count_lines(all));
+    return std::ranges::all_of(all, &bench::Counted::correct) ? done : fault;
+  }
   std::optional<bench::Earlier> earlier;
   if (!arguments.earlier.empty()) earlier.emplace(arguments.earlier);
   const bench::Benchmark benchmark = with_progress_bar(arguments.options, [&](const Options& options) {

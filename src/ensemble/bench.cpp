@@ -58,11 +58,14 @@ Measurement measure(const Workload& workload, double seconds, const Options& opt
 bool Measurement::correct() const { return std::ranges::all_of(scaling, &Timing::correct); }
 bool Benchmark::correct() const { return std::ranges::all_of(measurements, &Measurement::correct); }
 
-Benchmark run_benchmark(const std::vector<Workload>& chosen, double seconds, Options options) {
+std::string backend_to_time(const Options& options) {
   if (options.backend == "reference") throw InputError("the reference has other digests; choose --backend gpu or cpu");
-  if (options.backend == "auto")
-    options.backend =
-        options.simd == "auto" && (!options.devices.empty() || gpu_problem(options).empty()) ? "gpu" : "cpu";
+  if (options.backend != "auto") return options.backend;
+  return options.simd == "auto" && (!options.devices.empty() || gpu_problem(options).empty()) ? "gpu" : "cpu";
+}
+
+Benchmark run_benchmark(const std::vector<Workload>& chosen, double seconds, Options options) {
+  options.backend = backend_to_time(options);
   const auto progress = std::exchange(options.progress, nullptr);
   const Clock::time_point start = Clock::now();
   Benchmark benchmark;

@@ -30,7 +30,10 @@ struct Benchmark {
   [[nodiscard]] bool correct() const;
 };
 
-/// Each workload grows until the next size would not fit its share of `seconds`. `auto` takes a GPU if there is one.
+/// `auto` takes a GPU if there is one.
+std::string backend_to_time(const Options& options);
+
+/// Each workload grows until the next size would not fit its share of `seconds`.
 Benchmark run_benchmark(const std::vector<Workload>& chosen, double seconds, Options options);
 
 }  // namespace cogens::bench

@@ -46,7 +46,7 @@ std::vector<u32> order(const ShuffleGrid& grid, u64 agent, u32 from, u32 count) 
   const reference::Random random(1, agent);
   Shuffle<ScalarLanes> shuffle(grid, from);
   std::vector<u32> rows(count);
-  for (u32& row : rows) row = shuffle.next(grid, random);
+  for (u32& row : rows) row = shuffle.next(grid, random, from++);
   return rows;
 }
 

@@ -63,7 +63,7 @@ TEST_F(Command, RunningOutOfMemoryOrThreadsSaysWhatToLower) {
   GTEST_SKIP() << "a sanitizer needs more address space than the limits allow";
 #endif
   const Output memory =
-      shell("ulimit -v 400000; cogens run operant --threads 1 --set 'sweep.seed={from=1,to=1e5,count=1e5}'");
+      shell("ulimit -v 100000; timeout 60 cogens run operant --threads 1 --set 'sweep.seed={from=1,to=1e5,count=1e5}'");
   EXPECT_NE(memory.err.find("out of memory; use fewer cells"), std::string::npos) << memory.err;
   const Output threads = shell("ulimit -v 4000000; ulimit -s 1000000; cogens run operant --agents 1e7 --threads 100");
   EXPECT_NE(threads.err.find("lower --threads"), std::string::npos) << threads.err;

@@ -14,7 +14,7 @@ target_compile_options(ptxrun PRIVATE
 
 # The library takes the name, and the symbol version, of the toolkit's own.
 set(soname libcudart.so.${CUDAToolkit_VERSION_MAJOR})
-file(CONFIGURE OUTPUT exports.map CONTENT "${soname} { global: cuda*; __cuda*; local: *; };\n")
+file(CONFIGURE OUTPUT exports.map CONTENT "${soname} { global: cuda*; __cuda*; ptxrunTakeCounts; local: *; };\n")
 target_link_options(ptxrun PRIVATE LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map)
 set_target_properties(ptxrun PROPERTIES
   OUTPUT_NAME cudart SOVERSION ${CUDAToolkit_VERSION_MAJOR} LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/lib)

@@ -111,20 +111,26 @@ def test_small_cells_share_their_launches():
     assert launches(400) <= 2 * launches(20)
 
 
-def test_the_host_seldom_waits_and_steps_stay_short():
-    script = Path(__file__).parents[2] / "bench/gpu_counts.py"
-    lines = command(script, "--program", PTXRUN, "--agents", 64, program=sys.executable).stdout.splitlines()
-    counts = {name: (int(trips), int(size)) for name, _, trips, _, size in map(str.split, lines[1:])}
-    # What the counts were when they were last lowered. Another nvcc may differ a little.
+def test_bench_gives_the_known_digests_and_the_host_seldom_waits_and_steps_stay_short():
+    found = json.loads(command("bench", "--seconds", 0, "--json", program=PTXRUN).stdout)
+    assert found["backend"] == "gpu"
+    assert found["correct"]
+    # What the counts were when they were last improved. Another nvcc may differ a little.
     known = {
-        "throughput": (8, 172),
-        "oldl": (29, 386),
-        "operant": (41, 103),
-        "sequential-dl": (53, 631),
-        "artas": (42, 7001),
+        "oldl": (30, 0.88, 383),
+        "throughput": (7, 0.97, 171),
+        "proof": (19, 0.98, 239),
+        "sequential-dl": (52, 0.93, 620),
+        "batch-dl": (66, 0.87, 624),
+        "operant": (46, 0.74, 102),
+        "artas": (45, 0.56, 6971),
     }
-    for name, (trips, size) in known.items():
-        assert counts[name][0] <= trips + 5 and counts[name][1] <= 1.05 * size, lines
+    for name, counts in found["counts"].items():
+        trips, lanes, size = known.pop(name)
+        assert 0 < counts["round_trips"] <= trips + 5, name
+        assert counts["lanes_used"] >= lanes - 0.03, name
+        assert counts["instructions_a_step"] <= 1.05 * size, name
+    assert not known
 
 
 def test_round_trips_do_not_grow_with_the_cells():
@@ -154,12 +160,6 @@ def test_a_folder_goes_from_one_backend_to_the_other_and_back():
     for name in "agents.npy", "agents.csv", "cells.csv", "curves.csv":
         assert Path("mixed", name).read_bytes() == Path("whole", name).read_bytes()
     assert "as in its stored record" in command("replay", "mixed", 332, "--cell", 1).stderr
-
-
-def test_bench_gives_the_known_digests():
-    found = json.loads(command("bench", "--seconds", 0, "--json", program=PTXRUN).stdout)
-    assert found["backend"] == "gpu"
-    assert found["correct"]
 
 
 @pytest.mark.parametrize("name", ["reward-penalty", "walk", "delta-rule"])

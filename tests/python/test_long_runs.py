@@ -1,4 +1,4 @@
-"""Progress, Ctrl-C and threads."""
+"""Progress, Ctrl-C, threads and memory."""
 
 import signal
 import sys
@@ -8,6 +8,7 @@ from _thread import interrupt_main
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from support import PROGRAM, command
 
 import cogens
 
@@ -93,3 +94,17 @@ def test_a_notebook_gets_a_progress_line_that_is_then_erased(capsys, monkeypatch
 def test_ctrl_c_stops_the_planning_of_a_large_cell():
     keys = {"data.dimensions": 16, "data.mode": "shared", "data.points": 100_000, "models.full_counts": [40, 40, 40]}
     assert seconds_to_stop(lambda: cogens.run("oldl", set=keys, progress=False)) < 1
+
+
+def test_the_largest_sweep_would_need_under_500_megabytes():
+    # A small process starts the command, since a child's peak begins at its parent's size.
+    peak = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True, stdout=s.DEVNULL); "
+    peak += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss / 1000)"
+
+    def megabytes(cells):
+        sweep = f"sweep.learning.rate={{from=0.05, to=0.1, count={cells}}}"
+        arguments = ["run", "operant", "--agents", 2, "--set", sweep, "--backend", "cpu", "--threads", 2]
+        return float(command("-c", peak, PROGRAM, *arguments, program=sys.executable).stdout)
+
+    fewer, more = megabytes(13_000), megabytes(26_000)
+    assert fewer + (more - fewer) * 87 / 13 < 500

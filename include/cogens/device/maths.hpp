@@ -15,17 +15,22 @@ COGENS_INLINE F polynomial(const F& x, float c0, Rest... rest) {
   }
 }
 
-/// The natural logarithm of a positive normal number, within 2 ulp.
-template <class F>
+/// `Factor` times the natural logarithm of x / 2^`Twos`, for a positive normal x and quotient, within 2 ulp. The factor
+/// is a power of two of either sign, so that neither parameter costs an instruction or changes a rounding.
+template <int Factor = 1, u32 Twos = 0, class F>
 COGENS_INLINE F logarithm(const F& x) {
-  constexpr u32 one = 0x3F800000;
   constexpr u32 root_half = 0x3F3504F3;
-  const auto shifted = to_bits(x) + (one - root_half);
-  const F exponent = to_float((shifted >> 23) - 127U);
-  const F f = from_bits((shifted & 0x7FFFFFU) + root_half) - 1.F;  // x = 2^exponent (1 + f), 1 + f in [1/√2, √2)
-  const F tail = polynomial(f, -0.499999911F, 0.333339512F, -0.250017554F, 0.199620709F, -0.165705085F, 0.149179831F,
-                            -0.143075287F, 0.0873482376F);  // minimax for (log(1 + f) - f) / f^2
-  return fma(exponent, 0.693147182F, fma(f * f, tail, f));
+  constexpr float s = 1.F / Factor;
+  constexpr float ss = s * s;
+  constexpr float s4 = ss * ss;
+  // The quotient is 2^exponent (1 + s f), with 1 + s f in [1/√2, √2). The exponent stays in its field of the word.
+  const auto exponent = (to_bits(x) - (root_half + (Twos << 23))) & 0xFF800000U;
+  const F f = fma(from_bits(to_bits(x) - exponent - (Twos << 23)), float{Factor}, float{-Factor});
+  // Minimax for (log(1 + f) - f) / f^2, if s is 1.
+  const F tail =
+      polynomial(f, -0.499999911F * s, 0.333339512F * ss, -0.250017554F * ss * s, 0.199620709F * s4,
+                 -0.165705085F * s4 * s, 0.149179831F * s4 * ss, -0.143075287F * s4 * ss * s, 0.0873482376F * s4 * s4);
+  return fma(to_float(exponent), Factor * 0.693147182F * 0x1p-23F, fma(f * f, tail, f));
 }
 
 /// 2^(slope x) as a number near 1 and a power of two, for |slope x| <= 125.
@@ -81,9 +86,9 @@ COGENS_INLINE auto unit_circle(const U& turn) {
   const F sine = x * polynomial(xx, 0.785398185F, -0.0807454288F, 0.00249000103F, -3.59503865e-05F);
   const F cosine = polynomial(xx, 1.F, -0.308425128F, 0.015854327F, -0.000325940084F, 3.53033329e-06F);
   const auto horizontal = (quadrant & (1U << 30)) == U(0U);
-  constexpr u32 sign = 1U << 31;
-  return Array<F, 2>{from_bits(to_bits(select(horizontal, cosine, sine)) ^ ((quadrant + (1U << 30)) & sign)),
-                     from_bits(to_bits(select(horizontal, sine, cosine)) ^ (quadrant & sign))};
+  const U sign = quadrant & (1U << 31);
+  return Array<F, 2>{from_bits(to_bits(select(horizontal, cosine, -sine)) ^ sign),
+                     from_bits(to_bits(select(horizontal, sine, cosine)) ^ sign)};
 }
 
 /// A sum whose error does not grow with the number of terms (Kahan 1965).
@@ -117,8 +122,8 @@ COGENS_INLINE auto symmetric_uniform(const U& word) {
 template <class U>
 COGENS_INLINE auto normal_pair(const U& radius_word, const U& angle_word) {
   using F = decltype(to_float(radius_word));
-  const F u = to_float((radius_word >> 1) | 1U) * 0x1p-31F;  // in (0, 1]
-  const F radius = square_root_in_range(fma(logarithm(u), -2.F, 0.F));
+  // The logarithm is of a number in (0, 1].
+  const F radius = square_root_in_range(logarithm<-2, 31>(to_float((radius_word >> 1) | 1U)));
   const Array<F, 2> direction = unit_circle(angle_word);
   return Array<F, 2>{radius * direction[0], radius * direction[1]};
 }

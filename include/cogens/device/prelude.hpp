@@ -4,7 +4,7 @@
 // `Agent::Prelude<Team>` has the static functions `scratch_words(params)` and `run(params, team_site, trace)`.
 #pragma once
 
-#include "cogens/device/kernel.hpp"
+#include "cogens/device/pack.hpp"
 #include "cogens/device/team.hpp"
 
 namespace cogens {

@@ -25,28 +25,29 @@ struct ShuffleGrid {
   }
 };
 
-/// Yields the rows that an agent sees at consecutive steps, with a fresh order every epoch.
+/// Yields the rows that an agent sees at consecutive steps, with a fresh order every epoch. It is told each step
+/// again, since keeping the epoch would cost a GPU a register that it lacks.
 template <class L>
 class Shuffle {
   using U = typename L::U;
 
  public:
   COGENS_INLINE Shuffle(const ShuffleGrid& grid, u32 step)
-      : epoch_(step / grid.size), line_(step % grid.size / grid.width), column_(step % grid.size % grid.width) {}
+      : line_(step % grid.size / grid.width), column_(step % grid.size % grid.width) {}
 
   template <class Stream>
-  COGENS_INLINE U next(const ShuffleGrid& grid, const Stream& random) {
-    if (COGENS_RARELY(column_ >= line_end_)) begin_line(grid, random);
+  COGENS_INLINE U next(const ShuffleGrid& grid, const Stream& random, u32 step) {
+    if (COGENS_RARELY(column_ >= line_end_)) begin_line(grid, random, step);
     return walk(grid, line_, column_++, grid.size);
   }
 
   /// The same for four steps. Their rounds are long chains of instructions, which are taken side by side.
   template <class Stream>
-  COGENS_INLINE Array<U, 4> next_four(const ShuffleGrid& grid, const Stream& random) {
+  COGENS_INLINE Array<U, 4> next_four(const ShuffleGrid& grid, const Stream& random, u32 first_step) {
     Array<U, 4> rows{0U, 0U, 0U, 0U};
     if (COGENS_RARELY(column_ + 4 > line_end_ && (column_ != grid.width || (line_ + 1) * grid.width + 4 > grid.size))) {
       COGENS_GPU_UNROLL(1)
-      for (int i = 0; i < 4; ++i) rows = {rows[1], rows[2], rows[3], next(grid, random)};
+      for (u32 i = 0; i < 4; ++i) rows = {rows[1], rows[2], rows[3], next(grid, random, first_step + i)};
       return rows;
     }
     if (column_ == grid.width) next_line(grid);
@@ -76,15 +77,15 @@ class Shuffle {
   }
 
   template <class Stream>
-  COGENS_INLINE void begin_line(const ShuffleGrid& grid, const Stream& random) {
+  COGENS_INLINE void begin_line(const ShuffleGrid& grid, const Stream& random, u32 step) {
     if (line_end_ > 0) {
       if (line_ * grid.width + column_ < grid.size) return next_line(grid);
       line_ = column_ = 0;
-      ++epoch_;
     }
     line_end_ = min(grid.width, grid.size - line_ * grid.width);
-    keys_ = {draw_seldom(random, Purpose::shuffle, Position<U>{epoch_, 0}),
-             draw_seldom(random, Purpose::shuffle, Position<U>{epoch_, 1})};
+    const u32 epoch = step / grid.size;
+    keys_ = {draw_seldom(random, Purpose::shuffle, Position<U>{epoch, 0}),
+             draw_seldom(random, Purpose::shuffle, Position<U>{epoch, 1})};
   }
 
   /// One Feistel round: (side + F(other)) mod length, where F takes the high bits of a keyed square.
@@ -107,7 +108,7 @@ class Shuffle {
     return row;
   }
 
-  u32 epoch_, line_, column_;
+  u32 line_, column_;
   u32 line_end_ = 0;  ///< the column; 0 until the keys have been drawn
   Array<Array<U, 4>, 2> keys_{};
 };

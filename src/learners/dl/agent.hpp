@@ -67,6 +67,7 @@ class Agent {
     clear(params, state);
     // Distinct rows are the first of a random order.
     Shuffle<L> rows(params.data.grid, 0);
+    u32 taken = 0;
     const auto keys = [&](Purpose, const Position<U>& position) {
       return draw_seldom(site.random, Purpose::starting_row, position);
     };
@@ -75,7 +76,7 @@ class Agent {
     COGENS_GPU_UNROLL(1)
     for (int h = 0; h < params.components; ++h) {
       const bool drawn = params.mixture && params.kinds[h] != Kind::uniform;
-      means[h] = drawn ? data_point(params, site, rows.next(params.data.grid, keys)) : X{};
+      means[h] = drawn ? data_point(params, site, rows.next(params.data.grid, keys, taken++)) : X{};
     }
     Belief::for_each_gaussian(params, [&](int h, const Form& form) {
       auto& w = state.model.gaussians[h].w;

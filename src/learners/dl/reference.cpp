@@ -58,9 +58,10 @@ DlAgent::DlAgent(std::shared_ptr<const DlTasks> tasks, Random random)
       momenta_(p_.size(), {Matrix::Zero(sds_.size(), sds_.size()), Vector::Zero(sds_.size())}) {
   const ShuffleGrid& grid = tasks_->front().world.shuffle_grid();
   Shuffle<ScalarLanes> rows(grid, 0);
+  u32 drawn = 0;
   const auto keys = [&](Purpose, const Position<u32>& position) { return random(Purpose::starting_row, position); };
   for (std::size_t h = 0; h < p_.size(); ++h) {
-    const Point mean = problem_->mixture && is_gaussian(h) ? feed_.row(rows.next(grid, keys)) : Point{};
+    const Point mean = problem_->mixture && is_gaussian(h) ? feed_.row(rows.next(grid, keys, drawn++)) : Point{};
     const Vector spreads = sds_.cwiseProduct(Vector::Map(problem_->spreads.data(), sds_.size()));
     gaussians_.push_back(
         {(problem_->vagueness * spreads).cwiseInverse().asDiagonal(), Vector::Map(mean.data(), sds_.size())});

@@ -66,7 +66,7 @@ class OldlAgent {
       const Array<U, 4> choices = site.random(Purpose::choice, {block});
       feed.begin_block(params.data, site, block);
       for_each_step<Points::unroll>(block, steps, [&](u32 step, u32 word) {
-        const Point<L, D> x = feed.next(params.data, site, step, word);
+        const Point<L, D>& x = feed.next(params.data, site, step, word);
         const F uniform_level = present(params, x);
         const auto draw = selection_.choose(context, element(choices, word));
         const F level = level_of(params, site, draw.candidate, x, uniform_level);

@@ -54,20 +54,27 @@ COGENS_INLINE typename L::F centred_level(const OldlParams& params, const Row* c
                                           const Point<L, D>& x) {
   using F = typename L::F;
   const Index first_row = D == 2 ? k : k * params.rows_per_candidate();
-  auto words = load_row(candidates, first_row);
-  F level = from_bits(words[0]);
+  F level = 0.F;
+  F z = 0.F;
+  int i = 0;
+  int j = 0;
   COGENS_UNROLL_IF_SHORT
-  for (int i = 0; i < D; ++i) {
-    if (!params.data.uses(i)) break;
-    F z = 0.F;
-    COGENS_UNROLL_IF_SHORT
-    for (int j = 0; j <= i; ++j) {
-      const int word = 1 + i * (i + 1) / 2 + j;
-      if (word % 4 == 0) words = load_row(candidates + word / 4, first_row);
-      const F w = from_bits(words[word % 4]);
-      z = j == 0 ? w * x[0] : fma(w, x[j], z);
+  for (int row = 0; row < (D * (D + 1) / 2 + 4) / 4; ++row) {
+    const auto words = load_row(candidates + row, first_row);
+    COGENS_UNROLL
+    for (int word = 0; word < 4; ++word) {
+      const F w = from_bits(words[word]);
+      if (row == 0 && word == 0) {
+        level = w;
+        continue;
+      }
+      z = fma(w, x[j], z);
+      if (j++ < i) continue;
+      level = fma(-z, z, level);
+      z = 0.F;
+      j = 0;
+      if (++i == D || !params.data.uses(i)) return level;
     }
-    level = fma(-z, z, level);
   }
   return level;
 }

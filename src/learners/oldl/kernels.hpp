@@ -107,6 +107,11 @@ struct Oldl {
       if (large) return Target::template build<Splittable<AnalysedOldl<L, LargeUrn, 2>>>(params);
       return Target::template build<Splittable<AnalysedOldl<L, SmallUrn, 2, AnyFeed<L, 2>, true>>>(params);
     }
+    if constexpr (!Target::is_gpu) {  // which has no registers for four such points
+      using Wide = OwnFeed<L, max_dimensions>;
+      if (Wide::serves(params.data))
+        return Target::template build<Plain<Splittable<AnalysedOldl<L, SmallUrn, max_dimensions>>, Wide>>(params);
+    }
     if (dimensions > 4)
       return Target::template build<Plain<Splittable<AnalysedOldl<L, SmallUrn, max_dimensions>>>>(params);
     if (dimensions > 2) return Target::template build<Plain<Splittable<AnalysedOldl<L, SmallUrn, 4>>>>(params);

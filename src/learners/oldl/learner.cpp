@@ -251,6 +251,7 @@ std::vector<Learner> oldl_learners() {
            {"data.dimensions=3", "data.mode=shared", "learning.rate=1e-3"},
            {"data.dimensions=4", "models.box=fixed", "data.points=70", "learning.rate=1e-3", "stop.max_epochs=9"},
            {"data.dimensions=16", "models.box=fixed", "learning.rate=2e-5"},
+           {"data.dimensions=6", "data.mode=stream", "learning.rate=1e-4", "stop.max_epochs=0.2"},
            {"models.full_counts=[5,5,12]", "models.diag_counts=[15,20]", "learning.rate=1e-4"},
            {"models.diag_counts=[8,7]", "data.dimensions=5", "models.box=fixed", "learning.rate=5e-5"},
            {"models.file=example", "learning.rate=3e-4", "learning.power=2.5", "rare.group=128", "stop.max_epochs=1"},

@@ -174,6 +174,7 @@ std::vector<Learner> operant_learners() {
                     0x585ff31eb2e96bfd, 0xc2afe647cea441da, 0xc9ee8bb30fa50cbd, 0x86e9a1691969bb0d}}},
       .checks = {{},
                  {"learning.rate=0.7", "stop.until=horizon", "stop.max_steps=50"},
+                 {"learning.rate=0.012", "learning.max_step=0.01", "stop.max_steps=50"},
                  {descending_means(7), "learning.rate=0.01"},
                  {descending_means(130), "learning.rate=0.03"},
                  {"bandit.rewards=[0,0.3,2]", descending_table(2), "learning.rate=0.3", "proof.windows=3",

@@ -89,7 +89,8 @@ TEST(Proof, FindsTheRunningBoxsEarlyFall) {
 TEST(Proof, CatchesAFastPathWhoseStepIsSlightlyWrong) {
   Cell cell = resolve(study("proof", {"agents=20000", "stop.max_epochs=2", "proof.windows=2"}));
   OldlParams broken = *static_cast<const OldlParams*>(cell.program.params.get());
-  broken.selection.max_step = broken.selection.plain_step = 0.007F;  // cuts the largest rewards' steps
+  broken.selection.max_step = 0.007F;  // cuts the largest rewards' steps
+  broken.selection.varied = true;
   cell.program.use_kernels<Oldl>(broken);
   const CellResult result = summarise(cell, simulate(cell, {}));
   EXPECT_EQ(result.proof.value_or(ProofResult{}).identity.word, "fail");

@@ -1,6 +1,8 @@
 #include "profile.hpp"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cstdio>
 #include <map>
 #include <mutex>
@@ -35,9 +37,11 @@ struct KernelCounts {
 };
 
 struct Profile {
+  std::atomic<bool> wanted = settings().profile > 0;
   std::mutex mutex;
   std::map<std::string, Event> events;
   std::map<const Program*, KernelCounts> kernels;
+  std::array<u64, 4> taken{};  ///< by ptxrunTakeCounts
 };
 
 Profile& profile() {
@@ -101,7 +105,7 @@ double coverage(const KernelCounts& kernel) {
 
 [[gnu::destructor]] void print_profile() {
   const std::scoped_lock lock(profile().mutex);
-  if (profile().events.empty()) return;
+  if (profile().events.empty() || settings().profile == 0) return;
   std::fprintf(stderr, "ptxrun profile, for %s\n%10s %14s  event\n", settings().card.name, "count", "bytes");
   for (const auto& [name, event] : profile().events)
     std::fprintf(stderr, "%10lu %14lu  %s\n", event.count, event.bytes, name.c_str());
@@ -131,14 +135,14 @@ double coverage(const KernelCounts& kernel) {
 
 void count(std::string_view event, u64 bytes) {
   if (settings().trace) note(std::string(event) + (bytes > 0 ? format(", %lu bytes", bytes) : ""));
-  if (settings().profile == 0) return;
+  if (!profile().wanted) return;
   const std::scoped_lock lock(profile().mutex);
   Event& total = profile().events[std::string(event)];
   total = {total.count + 1, total.bytes + bytes};
 }
 
 void count_launch(const Launch& launch, const std::vector<Visits>& visits) {
-  if (settings().profile == 0) return;
+  if (!profile().wanted) return;
   const std::scoped_lock lock(profile().mutex);
   KernelCounts& kernel = profile().kernels[&launch.program];
   kernel.program = &launch.program;
@@ -155,3 +159,19 @@ void count_launch(const Launch& launch, const std::vector<Visits>& visits) {
 }
 
 }  // namespace ptxrun
+
+/// Gives the round trips since the last call, and the launches, warp instructions and thread instructions of the
+/// kernels whose names begin so. The first call starts the counting.
+extern "C" void ptxrunTakeCounts(const char* kernels, std::uint64_t* four_counts) {
+  using namespace ptxrun;
+  const std::scoped_lock lock(profile().mutex);
+  profile().wanted = true;
+  std::array<u64, 4> counts{profile().events["round trip"].count};
+  for (const auto& [program, kernel] : profile().kernels) {
+    if (!program->name.starts_with(kernels)) continue;
+    counts[1] += kernel.launches;
+    counts[2] += kernel.instructions().warps;
+    counts[3] += kernel.instructions().threads;
+  }
+  std::ranges::transform(counts, std::exchange(profile().taken, counts), four_counts, std::minus{});
+}

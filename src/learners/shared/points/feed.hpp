@@ -154,7 +154,7 @@ class AnyFeed {
   COGENS_INLINE U next_index(const DataParams& data, const Site& site, u32 step, u32 word) {
     return data.mode == DataMode::stream      ? U(step)
            : data.order == DataOrder::replace ? multiply_high(element(rows_, word), data.grid.size)
-                                              : shuffle_.next(data.grid, site.lineage);
+                                              : shuffle_.next(data.grid, site.lineage, step);
   }
 
   template <class Site>
@@ -170,9 +170,9 @@ class AnyFeed {
   Array<U, 4> rows_{};
 };
 
-/// An agent's own points in two dimensions, shuffled, as in the paper's experiment. Making a point takes longer than
-/// learning from it, so a block's four are made together, stage by stage.
-template <class L>
+/// An agent's own points, shuffled, as in the paper's experiment. Making a point takes longer than learning from it, so
+/// a block's four are made together, stage by stage.
+template <class L, int D = 2>
 class OwnFeed {
   using U = typename L::U;
 
@@ -180,36 +180,46 @@ class OwnFeed {
   static constexpr bool unroll = true, may_be_own = true;
   static u32 hot_table_rows(const DataParams& data) { return data.points_at; }
   static bool serves(const DataParams& data) {
-    return data.mode == DataMode::own && data.order == DataOrder::shuffle && data.dimensions == 2;
+    return data.mode == DataMode::own && data.order == DataOrder::shuffle && data.dimensions >= 2 &&
+           data.dimensions <= D;
   }
 
   COGENS_INLINE OwnFeed(const DataParams& data, u32 first_step) : shuffle_(data.grid, first_step / 4 * 4) {}
 
   template <class Site>
-  COGENS_INLINE void begin_block(const DataParams& data, const Site& site, u32 /*block*/) {
-    const Array<U, 4> rows = shuffle_.next_four(data.grid, site.lineage);
+  COGENS_INLINE void begin_block(const DataParams& data, const Site& site, u32 block) {
+    const Array<U, 4> rows = shuffle_.next_four(data.grid, site.lineage, 4 * block);
     Array<Array<U, 4>, 4> words;
-    COGENS_GPU_UNROLL(4)
-    for (int i = 0; i < 4; ++i) words[i] = site.lineage(Purpose::point, {rows[i], data.first_part});
-    const auto make = [&](bool uniform) {
+    COGENS_UNROLL_IF_SHORT
+    for (int i = 0; i < D; i += 2) {
+      if (!data.uses(i)) break;
       COGENS_GPU_UNROLL(4)
-      for (int i = 0; i < 4; ++i) {
-        const auto z = deviates(uniform, words[i][0], words[i][1]);
-        set_coordinate(data.source, 0, z[0], points_[i]);
-        set_coordinate(data.source, 1, z[1], points_[i]);
-      }
-    };
-    data.source.uniform ? make(true) : make(false);
+      for (int n = 0; n < 4 && i % 4 == 0; ++n)
+        words[n] = site.lineage(Purpose::point, {rows[n], data.first_part + static_cast<u32>(i / 4)});
+      const auto make = [&](bool uniform) {
+        COGENS_GPU_UNROLL(4)
+        for (int n = 0; n < 4; ++n) {
+          const auto z = deviates(uniform, words[n][i % 4], words[n][i % 4 + 1]);
+          set_coordinate(data.source, i, z[0], points_[n]);
+          if (data.uses(i + 1)) set_coordinate(data.source, i + 1, z[1], points_[n]);
+        }
+      };
+      data.source.uniform ? make(true) : make(false);
+    }
   }
 
   template <class Site>
-  COGENS_INLINE Point<L, 2> next(const DataParams& /*data*/, const Site& /*site*/, u32 /*step*/, u32 word) {
-    return element(points_, word);
+  COGENS_INLINE decltype(auto) next(const DataParams& /*data*/, const Site& /*site*/, u32 /*step*/, u32 word) const {
+    if constexpr (in_gpu_code) {
+      return element(points_, word);
+    } else {
+      return points_[static_cast<int>(word)];  // a reference, since a copy in 16 dimensions is slow
+    }
   }
 
  private:
   Shuffle<L> shuffle_;
-  Array<Point<L, 2>, 4> points_;
+  Array<Point<L, D>, 4> points_{};
 };
 
 /// Shared points drawn with replacement, few enough for a GPU's shared memory. This step is so short that AnyFeed's
@@ -229,17 +239,20 @@ class ResampledFeed {
   COGENS_INLINE ResampledFeed(const DataParams& /*data*/, u32 /*first_step*/) {}
 
   template <class Site>
-  COGENS_INLINE void begin_block(const DataParams& /*data*/, const Site& site, u32 block) {
-    rows_ = site.random(Purpose::row, {block});
+  COGENS_INLINE void begin_block(const DataParams& data, const Site& site, u32 block) {
+    const Array<typename L::U, 4> words = site.random(Purpose::row, {block});
+    COGENS_GPU_UNROLL(4)
+    for (int i = 0; i < 4; ++i)
+      points_[i] = load_point<L, D>(data, site.hot_tables, multiply_high(words[i], data.grid.size));
   }
 
   template <class Site>
-  COGENS_INLINE Point<L, D> next(const DataParams& data, const Site& site, u32 /*step*/, u32 word) {
-    return load_point<L, D>(data, site.hot_tables, multiply_high(element(rows_, word), data.grid.size));
+  COGENS_INLINE Point<L, D> next(const DataParams& /*data*/, const Site& /*site*/, u32 /*step*/, u32 word) {
+    return element(points_, word);
   }
 
  private:
-  Array<typename L::U, 4> rows_{};
+  Array<Point<L, D>, 4> points_;
 };
 
 }  // namespace cogens

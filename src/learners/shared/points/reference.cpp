@@ -97,7 +97,7 @@ Point Feed::next(u32 n) {
   const DataProblem& data = world_->data();
   if (data.mode == DataMode::stream) return world_->draw(random_, Purpose::point, n);
   if (data.order == DataOrder::replace) return row(static_cast<u32>(random_.uniform(Purpose::row, n) * data.points));
-  return row(shuffle_.next(world_->shuffle_grid(), random_));
+  return row(shuffle_.next(world_->shuffle_grid(), random_, n));
 }
 
 Point Feed::probe(u32 number) const {

@@ -23,7 +23,8 @@ COGENS_INLINE void derive_selection_traits(const Individual& own, Row* extra) {
              float_word(own[decay_steps_trait]), float_word(own[decay_power_trait])});
 }
 
-/// The agents' rate and regret during a pass. Unless they are `Varied`, the rate does not fall and there is no regret.
+/// The agents' rate and regret during a pass. Unless they are `Varied`, the rate does not fall, there is no regret, and
+/// the cap is above every plain step.
 template <class L, bool Varied = true>
 class Conditions {
   using U = typename L::U;
@@ -46,6 +47,11 @@ class Conditions {
   COGENS_INLINE void keep_only(const typename L::M& running) {
     rate = select(running, rate, 0.F);
     if (Varied) gap_bits_ = select(running, gap_bits_, 0U);
+  }
+
+  /// Up to this a, a step needs neither the cap nor a division.
+  COGENS_INLINE static float plain_step(const SelectionParams& params) {
+    return Varied ? min(params.max_step, largest_plain_step) : largest_plain_step;
   }
 
   /// The rate of a step, over ε.

@@ -73,6 +73,7 @@ SelectionSetup set_up_tasks(Settings& settings, const std::vector<SelectionTask>
   const bool individual = !settings.population().used.empty();
   const bool has_extra_rows = individual || first.regret || first.phased();
   const bool varied = first.regret || first.decay.falls() || wants_trials(settings) ||
+                      first.max_step < largest_plain_step ||
                       std::ranges::any_of(tasks.front().traits, &Parameter::individual);
   const auto arms_row = static_cast<u32>(first_phase_row + tasks.size() - 1);
   const u32 arm_rows = tasks.front().own_arms ? static_cast<u32>(first.priors.size()) : 0;

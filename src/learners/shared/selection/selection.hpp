@@ -13,6 +13,8 @@ namespace cogens {
 inline constexpr float probability_scale = 0x1p30F;  ///< probabilities are recorded in units of 2^-30
 inline constexpr float entropy_scale = 0x1p27F;      ///< and entropies in units of 2^-27 nats
 
+inline constexpr float largest_plain_step = 1.F / 64;  ///< for which a series gives a / (1 - a)
+
 /// A node of a hierarchy is a run of consecutive candidates.
 enum NodeWord : std::uint8_t { first_candidate, candidates_end, node_number };
 
@@ -34,7 +36,6 @@ struct SelectionParams {
   u32 nodes_at;         ///< table row: for each level and candidate, the NodeWords of the node that holds it
   u32 halving_period;   ///< in steps; a power of two, from 4
   float max_step;       ///< the cap on a, at most 1/2
-  float plain_step;     ///< up to this a, which is at most 1/64, a step needs neither the cap nor a division
   float pass_factor;    ///< 1 / (1 - threshold)
   bool by_candidate;    ///< the threshold is for a single candidate, not a group
   bool stops;           ///< an agent stops when it passes the threshold
@@ -143,7 +144,7 @@ class Selection {
     // a / (1 - a) = a (1 + a) (1 + a^2) ..., to within rounding for small a.
     F odds = fma(a, a, a);
     odds = fma(odds, a * a, odds);
-    const M large = F(c.params.plain_step) < a;
+    const M large = F(Conditions::plain_step(c.params)) < a;
     if (any(large)) {
       capped_ = select(F(c.params.max_step) < a, capped_ + 1U, capped_);
       a = min(a, c.params.max_step);

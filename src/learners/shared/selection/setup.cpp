@@ -246,7 +246,6 @@ SelectionParams selection_params(const SelectionSpec& spec, const RewardSizes& r
       .nodes_at = nodes_at,
       .halving_period = halving_period(std::min(spec.rate.large * rewards.large, spec.max_step)),
       .max_step = static_cast<float>(spec.max_step),
-      .plain_step = static_cast<float>(std::min(spec.max_step, 1.0 / 64)),
       .pass_factor = static_cast<float>(1 / (1 - spec.threshold.typical)),
       .by_candidate = spec.by_candidate,
       .stops = spec.stops,
