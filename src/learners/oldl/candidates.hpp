@@ -48,35 +48,49 @@ struct OldlTraits {
 /// The level of a point that a candidate rules out. It earns nothing, whatever an agent's own cutoff adds.
 inline constexpr float ruled_out = -1e30F;
 
-/// The level of candidate `k` at x from its mean. `k` is a word for each lane, or one for them all.
+/// Takes from `level` the squares of the coordinates of W x / √2, from number `I` on. `words` is the latest row loaded.
+template <class L, int D, int I, class Index, class Words>
+COGENS_INLINE typename L::F less_squares(const DataParams& data, const Row* candidates, const Index& first_row,
+                                         Words words, const Point<L, D>& x, const typename L::F& level) {
+  using F = typename L::F;
+  F z = 0.F;
+  COGENS_UNROLL
+  for (int j = 0; j <= I; ++j) {
+    const int word = 1 + I * (I + 1) / 2 + j;
+    if (word % 4 == 0) words = load_row(candidates + word / 4, first_row);
+    const F w = from_bits(words[word % 4]);
+    z = j == 0 ? w * x[0] : fma(w, x[j], z);
+  }
+  if constexpr (I + 1 < D) {
+    if (data.uses(I + 1)) return less_squares<L, D, I + 1>(data, candidates, first_row, words, x, fma(-z, z, level));
+  }
+  return fma(-z, z, level);
+}
+
+/// The level of the candidate whose record starts at this row, at x from its mean.
+template <class L, int D, class Index>
+COGENS_INLINE typename L::F level_at_row(const DataParams& data, const Row* candidates, const Index& first_row,
+                                         const Point<L, D>& x) {
+  const auto words = load_row(candidates, first_row);
+  return less_squares<L, D, 0>(data, candidates, first_row, words, x, typename L::F(from_bits(words[0])));
+}
+
+/// The same. In many dimensions it is long code, of which a CPU has one copy.
+template <class L, int D, class Index>
+COGENS_CALLED typename L::F level_at_row_apart(const DataParams& data, const Row* candidates, const Index& first_row,
+                                               const Point<L, D>& x) {
+  return level_at_row<L, D>(data, candidates, first_row, x);
+}
+
+/// `k` is a word for each lane, or one for them all.
 template <class L, int D, class Index>
 COGENS_INLINE typename L::F centred_level(const OldlParams& params, const Row* candidates, const Index& k,
                                           const Point<L, D>& x) {
-  using F = typename L::F;
-  const Index first_row = D == 2 ? k : k * params.rows_per_candidate();
-  F level = 0.F;
-  F z = 0.F;
-  int i = 0;
-  int j = 0;
-  COGENS_UNROLL_IF_SHORT
-  for (int row = 0; row < (D * (D + 1) / 2 + 4) / 4; ++row) {
-    const auto words = load_row(candidates + row, first_row);
-    COGENS_UNROLL
-    for (int word = 0; word < 4; ++word) {
-      const F w = from_bits(words[word]);
-      if (row == 0 && word == 0) {
-        level = w;
-        continue;
-      }
-      z = fma(w, x[j], z);
-      if (j++ < i) continue;
-      level = fma(-z, z, level);
-      z = 0.F;
-      j = 0;
-      if (++i == D || !params.data.uses(i)) return level;
-    }
+  if constexpr (D > 4) {
+    return level_at_row_apart<L, D>(params.data, candidates, Index(k * params.rows_per_candidate()), x);
+  } else {
+    return level_at_row<L, D>(params.data, candidates, Index(D == 2 ? k : k * params.rows_per_candidate()), x);
   }
-  return level;
 }
 
 /// The candidates as an agent's class sees them.

@@ -57,6 +57,11 @@ class AnalysedOldl : public OldlAgent<L, Tree, D, Feed, General> {
     return Means::of(params, site, k);
   }
 
+  template <class Site>
+  COGENS_INLINE static auto mean_rewards_in_order(const Params& params, const Site& site) {
+    return Means::in_order(params, site);
+  }
+
   COGENS_INLINE static u32 special_candidate(const Params& params) { return Candidates::box_candidate(params); }
 
   /// The reward inside the box, unless a stream's points can fall outside a fixed one.

@@ -6,8 +6,9 @@
 
 namespace cogens {
 
-/// A round of scans finds the mean rewards of this many candidates, which share the making of each point.
-inline constexpr int means_per_scan = 16;
+/// A round of scans finds the mean rewards of this many candidates, which share the making of each point. The
+/// paper's take two rounds, and a GPU has registers for their sums.
+inline constexpr int means_per_scan = 36;
 
 /// The rounds of scans in which an agent finds its own mean rewards; 0 if it reads those in the tables.
 COGENS_INLINE u32 mean_scans(const OldlParams& params) {
@@ -78,6 +79,16 @@ class OldlMeans {
     const Array<U, 4> row = site.memory.load((k >> 2) + first_row(params));
     const M even = (U(k) & 1U) == U(0U);
     return from_bits(select((U(k) & 2U) == U(0U), select(even, row[0], row[1]), select(even, row[2], row[3])));
+  }
+
+  /// Gives `of` for each candidate in turn from 0, and loads each row once.
+  template <class Site>
+  COGENS_INLINE static auto in_order(const Params& params, const Site& site) {
+    return [&params, &site, row = Array<U, 4>{0U, 0U, 0U, 0U}](u32 k) mutable -> F {
+      if (!MayBeOwn || params.data.mode != DataMode::own) return of(params, site, k);
+      if (k % 4 == 0) row = site.memory.load(k / 4 + first_row(params));
+      return from_bits(element(row, k % 4));
+    };
   }
 
  private:

@@ -28,6 +28,10 @@ class AnalysedOperant : public OperantAgent<L, Tree> {
   COGENS_INLINE static F mean_reward(const Params& params, const Site& site, const Index& arm) {
     return from_bits(load_pair(site.hot_tables, arm)[1]) * params.capped_share;
   }
+  template <class Site>
+  COGENS_INLINE static auto mean_rewards_in_order(const Params& params, const Site& site) {
+    return [&params, &site](u32 arm) { return mean_reward(params, site, arm); };
+  }
   COGENS_INLINE static u32 special_candidate(const Params& /*params*/) { return 0; }
   template <class Site>
   COGENS_INLINE static F special_mean(const Params& params, const Site& site) {

@@ -91,7 +91,8 @@ class RewardMoments {
 /// ends. M is measured there from the urn itself, so the test is one of the fast arithmetic.
 ///
 /// `Agent` supplies its `selection()`, the `next_reward` that a step would earn, and the m_k: `mean_reward(k)`, but for
-/// its `special_candidate`, whose `special_mean` may move.
+/// its `special_candidate`, whose `special_mean` may move. `mean_rewards_in_order` gives the same for k = 0, 1, 2 and
+/// on.
 template <LearningAgent Agent>
 class Proof {
   using U = typename Agent::Lanes::U;
@@ -172,9 +173,13 @@ class Proof {
 
   template <class Site>
   COGENS_INLINE void measure(const Params& params, const Site& site, RewardMoments<F>& moments) const {
+    auto next_mean = Agent::mean_rewards_in_order(params, site);
     moments.measure([&](const auto& visit) {
       agent_.selection().for_each_probability(agent_.selection().context(params.selection, site),
-                                              [&](u32 k, const F& q) { visit(q, mean_reward(params, site, k)); });
+                                              [&](u32 k, const F& q) {
+                                                const F mean = next_mean(k);
+                                                visit(q, k == Agent::special_candidate(params) ? special_mean_ : mean);
+                                              });
     });
   }
 
