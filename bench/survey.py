@@ -43,6 +43,14 @@ def rows(folder: Path) -> Iterator[Row]:
     yield "oldl, fixed horizon", "oldl --set stop.until=horizon --set stop.max_epochs=7"
     yield "oldl, no curves", "oldl --set curves.enabled=false"
     yield "oldl, with the proof", "oldl --set proof.enabled=true"
+    for study, rates, phase in [
+        ("oldl", "5e-6,2e-5", "learning.cutoff=9"),
+        ("operant", "0.05,0.15", "learning.rate=0.05"),
+    ]:
+        yield f"{study}, a falling rate", f"{study} --set learning.decay_steps=20000"
+        yield f"{study}, regret", f"{study} --set output.regret=true"
+        yield f"{study}, phases", f"{study} --set phases=[{{at=777,{phase}}}]"
+        yield f"{study}, a population", f"{study} --set population.learning.rate.uniform=[{rates}]"
     for kind in ["npy", "csv"]:
         yield f"oldl, rows as {kind}", f"oldl --set output.agents={kind} --out OUT"
         yield f"operant, rows as {kind}", f"operant --set output.agents={kind} --out OUT"
