@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t resident_bytes = 96 << 20;
-constexpr std::size_t bytes_besides_tables = 8 << 10;  // of a cell, roughly
+constexpr std::size_t resident_cells = 12'000;  // each of which has about 8 kB besides its tables
 
 /// The memory that the cells hold. Besides its tables, a cell's functions keep its problem in double precision. Cells
 /// share their input files, and what was read from them.
@@ -23,7 +23,7 @@ class Bulk {
   /// Returns the bytes of all so far.
   std::size_t add(const Cell& cell) {
     const std::scoped_lock lock(mutex_);
-    bytes_ += bytes_besides_tables + (cell.data ? 1 : 3) * cell.program.tables.size() * sizeof(Row);
+    bytes_ += (cell.data ? 1 : 3) * cell.program.tables.size() * sizeof(Row);
     for (const InputFile& input : cell.program.inputs) {
       if (counted_.emplace(input.bytes.get(), input.reading_key).second) bytes_ += 2 * input.bytes->size();
     }
@@ -38,7 +38,7 @@ class Bulk {
 
 void keep_only_outline(Cell& cell, Recent<Schema>& schemas) {
   Schema schema = *cell.schema;
-  // Of all that follows a learning rate, this is the only part of a schema, and only intervals need it.
+  // This follows the learning rate, and would keep the schemas of a sweep from being shared. Only intervals need it.
   if (!cell.precision) schema.slowest_steps = max_horizon;
   cell.schema = schemas.like(schema);
   cell.keys = KeyValues();
@@ -51,10 +51,10 @@ void keep_only_outline(Cell& cell, Recent<Schema>& schemas) {
   cell.analyses = std::vector<Analysis>();
 }
 
-u64 fingerprint_of(const Cell& prepared, Memo& memo) {
-  const std::size_t rows = prepared.program.tables.size() - prepared.program.derived_rows;
-  u64 hash = hash_bytes({reinterpret_cast<const char*>(prepared.program.tables.data()), rows * sizeof(Row)});
-  for (const InputFile& input : prepared.program.inputs) {
+u64 fingerprint_of(const Program& program, Memo& memo) {
+  const std::size_t rows = program.tables.size() - program.derived_rows;
+  u64 hash = hash_bytes({reinterpret_cast<const char*>(program.tables.data()), rows * sizeof(Row)});
+  for (const InputFile& input : program.inputs) {
     // The memo keeps the bytes too, so that no others take their address.
     const auto with_bytes = [&] { return std::pair(hash_bytes(*input.bytes, hash), input.bytes); };
     hash = memo.once(fmt::format("{} {}", hash, fmt::ptr(input.bytes.get())), with_bytes)->first;
@@ -112,8 +112,8 @@ Plan::Plan(Study study, fs::path folder, const HostThreads& host)
     Entry& entry = cells_[index];
     entry.cell = std::make_shared<Cell>(resolve_cell(index));
     Cell& prepared = *entry.cell;
-    entry.fingerprint = fingerprint_of(prepared, *memo_);
-    entry.resident = size() == 1 || held.add(prepared) <= resident_bytes;
+    entry.fingerprint = fingerprint_of(prepared.program, *memo_);
+    entry.resident = size() == 1 || (index < resident_cells && held.add(prepared) <= resident_bytes);
     entry.table_rows = prepared.program.tables.size();
     entry.keys = CellKeys(prepared.keys, keys);
     if (!entry.resident) keep_only_outline(prepared, schemas);
@@ -249,7 +249,7 @@ std::shared_ptr<const Cell> Plan::load(std::size_t index) const {
   again.trials = entry.cell->trials;
   // Not make_shared, with which the weak pointer would hold the cell's own bytes.
   std::shared_ptr<const Cell> cell = std::make_unique<const Cell>(std::move(again));
-  if (fingerprint_of(*cell, *memo_) != entry.fingerprint)
+  if (fingerprint_of(cell->program, *memo_) != entry.fingerprint)
     throw std::runtime_error(place(index) + "an input file changed during the run; restore it");
   entry.loaded = cell;
   const std::scoped_lock keeping(keeping_);

@@ -33,7 +33,8 @@ class Plan {
   [[nodiscard]] bool resident(std::size_t index) const { return cells_[index].resident; }
   /// Whether `load` takes little time and memory.
   [[nodiscard]] bool is_at_hand(std::size_t index) const {
-    return resident(index) || (table_rows(index) <= 1024 && outline(index).program.inputs.empty());
+    constexpr std::size_t few_rows = 1024;
+    return resident(index) || (table_rows(index) <= few_rows && outline(index).program.inputs.empty());
   }
   /// The whole cell, for any thread.
   [[nodiscard]] std::shared_ptr<const Cell> load(std::size_t index) const;
