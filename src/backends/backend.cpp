@@ -90,7 +90,7 @@ Backend gpu_backend(const OpenDevices& open, const Options& options) {
                   "",
                   "",
                   Target::cuda,
-                  {.refill = 30, .start_slice = 1 << 17},
+                  {.refill = 30, .start_slice = 1 << 17, .lags = true},
                   {.agents = 1 << 21,
                    .bytes = free_bytes / shares,
                    .batches = 8192,

@@ -12,8 +12,9 @@ namespace cogens {
 
 /// What a backend's passes cost, which decides how the work is cut up.
 struct PassCosts {
-  double refill;    ///< of saving, queueing and reloading an agent, in the units of step_cost
-  u32 start_slice;  ///< agents, of all cells, to set up between two chances to stop; a multiple of `max_lanes`
+  double refill;      ///< of saving, queueing and reloading an agent, in the units of step_cost
+  u32 start_slice;    ///< agents, of all cells, to set up between two chances to stop; a multiple of `max_lanes`
+  bool lags = false;  ///< the results of a pass come several passes later
 };
 
 /// The most that one job may have.

@@ -38,11 +38,11 @@ class BatchRun {
   using Among = PassRequest::Among;
 
  public:
-  BatchRun(std::shared_ptr<const Cell> cell, Batch& batch, std::optional<Target> target, double refill)
+  BatchRun(std::shared_ptr<const Cell> cell, Batch& batch, std::optional<Target> target, const PassCosts& costs)
       : cell_(std::move(cell)),
         batch_(&batch),
         bound_(bind_program(*cell_, batch.part, target)),
-        pacer_(cell_->program, cell_->program.stops || splits(), refill),
+        pacer_(cell_->program, cell_->program.stops || splits(), costs),
         running_(batch.count),
         watched_(batch.count),
         settled_(cell_->schema->curves.size()) {
@@ -381,7 +381,7 @@ bool run_job(const Plan& plan, Engine& engine, std::optional<Target> target, con
              const PassMonitor& monitor, Job& job) {
   std::vector<BatchRun> runs;
   runs.reserve(job.batches.size());
-  for (Batch& batch : job.batches) runs.emplace_back(plan.load(batch.cell), batch, target, costs.refill);
+  for (Batch& batch : job.batches) runs.emplace_back(plan.load(batch.cell), batch, target, costs);
   JobRun job_run(std::move(runs), engine, costs.start_slice);
   if (!job_run.start(monitor) || !job_run.run(monitor) || !job_run.finish(job.with_words, monitor)) return false;
   for (Batch& batch : job.batches) {

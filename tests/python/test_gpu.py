@@ -117,13 +117,13 @@ def test_bench_gives_the_known_digests_and_the_host_seldom_waits_and_steps_stay_
     assert found["correct"]
     # What the counts were when they were last improved. Another nvcc may differ a little.
     known = {
-        "oldl": (30, 0.88, 383),
-        "throughput": (7, 0.97, 171),
-        "proof": (19, 0.98, 239),
+        "oldl": (30, 0.88, 382),
+        "throughput": (7, 0.97, 170),
+        "proof": (19, 0.98, 237),
         "sequential-dl": (52, 0.93, 620),
-        "batch-dl": (66, 0.87, 624),
+        "batch-dl": (74, 0.87, 624),
         "operant": (46, 0.74, 102),
-        "artas": (45, 0.56, 6971),
+        "artas": (60, 0.60, 6983),
     }
     for name, counts in found["counts"].items():
         trips, lanes, size = known.pop(name)

@@ -7,7 +7,7 @@
 namespace cogens {
 
 /// A round of scans finds the mean rewards of this many candidates, which share the making of each point. The
-/// paper's take two rounds, and a GPU has registers for their sums.
+/// paper's take two rounds.
 inline constexpr int means_per_scan = 36;
 
 /// The rounds of scans in which an agent finds its own mean rewards; 0 if it reads those in the tables.
