@@ -52,5 +52,8 @@ if [ $backend = gpu ]; then
 elif [ -z "${NO_BUILD:-}" ] && cmake --build build --target cogens_ptxrun >/dev/null 2>&1; then
   step gpu-counts build/cogens-ptxrun bench
 fi
+if command -v cuobjdump >/dev/null && cuobjdump -lelf build/cogens 2>/dev/null | grep -q sm_90; then
+  step machine-code python3 bench/machine_code.py
+fi
 printf '\n%s steps failed; the logs are in %s\n' $failures "$logs"
 [ $failures = 0 ]
