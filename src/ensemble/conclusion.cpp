@@ -97,6 +97,22 @@ CellResult result_of(const Plan& plan, std::size_t index, const CellLedger& ledg
   return cell;
 }
 
+/// Adds so many cells to the result, from number `first`. Their curves go to the folder, if there is one.
+void summarise_cells(const Plan& plan, const Ledger& ledger, std::size_t first, std::size_t count,
+                     const Options& options, ResultsFolder* folder, Result& result) {
+  std::vector<std::string> curves(count);
+  const std::size_t kept = result.cells.size();
+  result.cells.resize(kept + count);
+  parallel_for(count, {threads_for(options)}, [&](std::size_t i) {
+    CellResult& cell = result.cells[kept + i] = result_of(plan, first + i, ledger.read(first + i), result.study);
+    if (folder != nullptr) curves[i] = curve_lines(first + i, cell);
+    if (!options.take_cells) return;
+    cell.curves = std::vector<CurvePoint>();
+    if (cell.theory) cell.theory->curves = std::vector<CurvePoint>();
+  });
+  if (folder != nullptr) folder->add_curves(fmt::to_string(fmt::join(curves, "")));
+}
+
 }  // namespace
 
 Result conclude(const Plan& plan, const Checkpoint& state, const Options& options, const Conclusion& conclusion) {
@@ -104,23 +120,13 @@ Result conclude(const Plan& plan, const Checkpoint& state, const Options& option
   ResultsFolder* const folder = conclusion.folder;
   Result result = head_of(plan, state, host, conclusion);
   const RowReader rows = folder != nullptr ? folder->commit_rows() : rows_in_memory(conclusion.agents_npy);
-  const bool together = !options.take_cells || std::ranges::any_of(sections(), [&](const Section* section) {
-    return section->needs_all_cells(result);
-  });
+  const auto needs_all_cells = [&](const Section* section) { return section->needs_all_cells(result); };
+  const bool together = !options.take_cells || std::ranges::any_of(sections(), needs_all_cells);
   if (together) result.cells.reserve(plan.size());
   for (std::size_t done = 0; done < plan.size();) {
-    std::vector<std::string> curves(std::min(cells_at_once, plan.size() - done));
-    const std::size_t kept = result.cells.size();
-    result.cells.resize(kept + curves.size());
-    parallel_for(curves.size(), host, [&](std::size_t i) {
-      CellResult& cell = result.cells[kept + i] = result_of(plan, done + i, state.ledger.read(done + i), result.study);
-      if (folder != nullptr) curves[i] = curve_lines(done + i, cell);
-      if (!options.take_cells) return;
-      cell.curves = std::vector<CurvePoint>();
-      if (cell.theory) cell.theory->curves = std::vector<CurvePoint>();
-    });
-    if (folder != nullptr) folder->add_curves(fmt::to_string(fmt::join(curves, "")));
-    done += curves.size();
+    const std::size_t count = std::min(cells_at_once, plan.size() - done);
+    summarise_cells(plan, state.ledger, done, count, options, folder, result);
+    done += count;
     if (together && done < plan.size()) continue;
     if (together) {
       for (const Section* section : sections()) section->compare_cells(result);
