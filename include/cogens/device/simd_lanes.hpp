@@ -88,9 +88,17 @@ COGENS_INLINE WordVector nearest_word(hn::Vec<FloatTag> x) {
 }
 
 COGENS_INLINE Wide<WordVector> multiply_wide(WordVector a, WordVector b) {
+#if HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2  // one instruction fewer, with a shuffle that Highway lacks
+  const auto floats = [](auto products) { return hn::BitCast(FloatTag{}, products).raw; };
+  const auto lower = floats(hn::MulEven(hn::InterleaveLower(WordTag{}, a, a), hn::InterleaveLower(WordTag{}, b, b)));
+  const auto upper = floats(hn::MulEven(hn::InterleaveUpper(WordTag{}, a, a), hn::InterleaveUpper(WordTag{}, b, b)));
+  return {{_mm256_castps_si256(_mm256_shuffle_ps(lower, upper, 0xDD))},
+          {_mm256_castps_si256(_mm256_shuffle_ps(lower, upper, 0x88))}};
+#else
   const WordVector even = as_words(hn::MulEven(a, b));
   const WordVector odd = as_words(hn::MulEven(hn::Shuffle2301(a), hn::DupOdd(b)));
   return {hn::OddEven(odd, hn::Shuffle2301(even)), hn::OddEven(hn::Shuffle2301(odd), even)};
+#endif
 }
 
 /// Transposes each 128-bit block of four vectors.
@@ -103,39 +111,63 @@ COGENS_INLINE Array<WordVector, 4> transpose(const Array<WordVector, 4>& in) {
           as_words(hn::InterleaveLower(WideTag{}, c, d)), as_words(hn::InterleaveUpper(WideTag{}, c, d))};
 }
 
-/// Block n of the vector comes from `table` + `offsets`[4 n] bytes.
+/// A vector's words as scalars. Left to itself, the compiler would extract them one shuffle at a time.
+class LaneWords {
+ public:
+#if HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2  // taking them out in pairs is sooner done than a store and a load
+  COGENS_INLINE explicit LaneWords(WordVector words) {
+    const hn::Half<WideTag> half;
+    const auto lower = hn::LowerHalf(half, hn::BitCast(WideTag{}, words));
+    const auto upper = hn::UpperHalf(half, hn::BitCast(WideTag{}, words));
+    pairs_ = {hn::GetLane(lower), hn::ExtractLane(lower, 1), hn::GetLane(upper), hn::ExtractLane(upper, 1)};
+  }
+  COGENS_INLINE u32 operator[](int lane) const { return static_cast<u32>(pairs_[lane / 2] >> 32 * (lane % 2)); }
+
+ private:
+  Array<u64, vector_lanes / 2> pairs_;
+#else
+  COGENS_INLINE explicit LaneWords(WordVector words) { hn::Store(words, WordTag{}, words_.items); }
+  COGENS_INLINE u32 operator[](int lane) const { return static_cast<const volatile u32&>(words_[lane]); }
+
+ private:
+  alignas(WordVector) Array<u32, vector_lanes> words_;
+#endif
+};
+
+/// Block n of the vector comes from `table` + `offsets`[`first` + 4 n] bytes.
 template <class Tag>
-COGENS_INLINE hn::Vec<Tag> load_blocks(Tag tag, const char* table, const volatile u32* offsets) {
-  if constexpr (hn::MaxLanes(Tag{}) == 4) {
-    return hn::LoadU(tag, reinterpret_cast<const u32*>(table + *offsets));
+COGENS_INLINE hn::Vec<Tag> load_blocks(Tag tag, const char* table, const LaneWords& offsets, int first) {
+  constexpr int lanes = hn::MaxLanes(Tag{});
+  if constexpr (lanes == 4) {
+    return hn::LoadU(tag, reinterpret_cast<const u32*>(table + offsets[first]));
   } else {
     const hn::Half<Tag> half;
-    return hn::Combine(tag, load_blocks(half, table, offsets + hn::MaxLanes(half)), load_blocks(half, table, offsets));
+    return hn::Combine(tag, load_blocks(half, table, offsets, first + lanes / 2),
+                       load_blocks(half, table, offsets, first));
   }
 }
 
 template <class Tag>
-COGENS_INLINE void store_blocks(Tag tag, hn::Vec<Tag> blocks, char* table, const volatile u32* offsets) {
-  if constexpr (hn::MaxLanes(Tag{}) == 4) {
-    hn::StoreU(blocks, tag, reinterpret_cast<u32*>(table + *offsets));
+COGENS_INLINE void store_blocks(Tag tag, hn::Vec<Tag> blocks, char* table, const LaneWords& offsets, int first) {
+  constexpr int lanes = hn::MaxLanes(Tag{});
+  if constexpr (lanes == 4) {
+    hn::StoreU(blocks, tag, reinterpret_cast<u32*>(table + offsets[first]));
   } else {
     const hn::Half<Tag> half;
-    store_blocks(half, hn::LowerHalf(half, blocks), table, offsets);
-    store_blocks(half, hn::UpperHalf(half, blocks), table, offsets + hn::MaxLanes(half));
+    store_blocks(half, hn::LowerHalf(half, blocks), table, offsets, first);
+    store_blocks(half, hn::UpperHalf(half, blocks), table, offsets, first + lanes / 2);
   }
 }
 
 /// Four words a lane, from each lane's byte offset. Plain loads and a transposition beat four gathers severalfold.
-/// The offsets are read as volatile, or the compiler would extract them from the vector one shuffle at a time.
 COGENS_INLINE Array<Words, 4> load_four(const Row* table, const Words& byte_offsets) {
   Array<Words, 4> result;
   COGENS_UNROLL
   for (int i = 0; i < pack_vectors; ++i) {
-    alignas(WordVector) Array<u32, vector_lanes> offsets;
-    hn::Store(byte_offsets.v[i], WordTag{}, offsets.items);
+    const LaneWords offsets(byte_offsets.v[i]);
     Array<WordVector, 4> blocks;
     COGENS_UNROLL
-    for (int j = 0; j < 4; ++j) blocks[j] = load_blocks(WordTag{}, reinterpret_cast<const char*>(table), &offsets[j]);
+    for (int j = 0; j < 4; ++j) blocks[j] = load_blocks(WordTag{}, reinterpret_cast<const char*>(table), offsets, j);
     blocks = transpose(blocks);
     COGENS_UNROLL
     for (int j = 0; j < 4; ++j) result[j].v[i] = blocks[j];
@@ -270,11 +302,10 @@ COGENS_INLINE void store_row(Row* table, const Words& index, const Array<Words, 
   const Words byte_offsets = index << 4;
   COGENS_UNROLL
   for (int i = 0; i < pack_vectors; ++i) {
-    alignas(WordVector) Array<u32, vector_lanes> offsets;
-    hn::Store(byte_offsets.v[i], WordTag{}, offsets.items);
+    const detail::LaneWords offsets(byte_offsets.v[i]);
     const auto blocks = detail::transpose({words[0].v[i], words[1].v[i], words[2].v[i], words[3].v[i]});
     COGENS_UNROLL
-    for (int j = 0; j < 4; ++j) detail::store_blocks(WordTag{}, blocks[j], reinterpret_cast<char*>(table), &offsets[j]);
+    for (int j = 0; j < 4; ++j) detail::store_blocks(WordTag{}, blocks[j], reinterpret_cast<char*>(table), offsets, j);
   }
 }
 
