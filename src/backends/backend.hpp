@@ -27,7 +27,8 @@ struct JobLimits {
   u64 fewest = 0;  ///< agents that are worth a job of their own, since fewer would leave most of a GPU idle
 
   [[nodiscard]] u64 bytes_with(const Kernels& kernels) const {
-    return bytes - std::min(bytes, frames * kernels.local_bytes);
+    constexpr u32 reserved = 1024;  // for each thread when CUDA starts, so it is not among the free bytes
+    return bytes - std::min(bytes, frames * (std::max(kernels.local_bytes, reserved) - reserved));
   }
 };
 
